@@ -1,0 +1,14 @@
+cimport cython
+from fivesums._kernels.native cimport Source, f64, index
+
+@cython.final
+@cython.no_gc
+@cython.freelist(8)
+cdef class Column:
+    cdef Source source
+    cdef readonly index size
+    cdef Py_buffer view
+    cdef object owner
+
+cdef bint as_double(object value, f64* out) except -1
+cpdef Column plain_column(object values)

@@ -1,0 +1,443 @@
+"""The exact core: sums over a list of monomials.
+
+A sum is an integer times a power of two, so addition is associative and subtraction undoes it.
+"""
+
+import cython
+from cython import address, cast, cclass, cfunc, declare, exceptval, inline, nogil, pointer
+from cython.cimports.cpython.mem import PyMem_RawFree, PyMem_RawMalloc
+from cython.cimports.fivesums._kernels.batch import Batch, allocate
+from cython.cimports.fivesums._kernels.block_sums import ExactBatch, Outcome
+from cython.cimports.fivesums._kernels.centring import centred_moments, sums_are_possible
+from cython.cimports.fivesums._kernels.layout import NEXT_ROW, NO_FACTOR, Layout, Pair, Plan
+from cython.cimports.fivesums._kernels.limbs import (
+    MAX_LIMBS,
+    PRODUCT_LIMBS,
+    Number,
+    Sums,
+    add_integer,
+    add_number,
+    add_product,
+    add_sums,
+    from_bytes,
+    from_python,
+    multiply,
+    read_entry,
+    release,
+    set_double,
+    set_integer,
+    to_bytes,
+    to_python,
+)
+from cython.cimports.fivesums._kernels.native import (
+    MAX_INTEGER_BITS,
+    Strip,
+    f64,
+    i32,
+    i64,
+    i128,
+    index,
+    u64,
+    u128,
+)
+from cython.cimports.fivesums._kernels.state import MAX_COLUMNS, MAX_STRIPS, State
+from cython.cimports.libc.math import fabs, isfinite
+from cython.cimports.libc.string import memset
+
+# The lowest bit of one factor: a double's, with room for sums that were rounded to 128 bits.
+LOWEST_BIT = declare(i32, -1280)
+
+
+@cclass
+class ExactState(State):
+    def __dealloc__(self) -> None:
+        release(address(self.sums))
+
+    @cfunc
+    @nogil
+    @exceptval(check=False)
+    def settle(self) -> cython.void:
+        """Make `sums` ready to read or add to, by moving the recent rows into it."""
+        self.sums.count = cast(Layout, self._form).entry_count
+        if self.recent.steps:
+            move_recent(address(self.recent), address(self.sums))
+
+    @cfunc
+    @nogil
+    @exceptval(check=False)
+    def add_doubles(self, row: pointer[f64], sign: i32) -> cython.void:
+        if cast(Layout, self._form).is_five_sums:
+            y: f64 = row[1] if self._form.width == 2 else 0
+            if add_recent(address(self.recent), row[0], y, sign):
+                self.n += sign
+                return
+        add_rare_doubles(self, row, sign)
+
+    @cfunc
+    @nogil
+    @exceptval(check=False)
+    def add_numbers(self, row: pointer[Number], multipliers: index, sign: i32) -> cython.void:
+        """The plain statement of what a row adds. The plan for `multipliers` must exist."""
+        self.sums.count = cast(Layout, self._form).entry_count
+        plan: cython.p_void = cast(Layout, self._form).plans[multipliers]
+        add_planned(address(self.sums), cast(Plan, plan), row, sign)
+
+    @cfunc
+    def add_exact(self, values: tuple, count: i64, weight: object, sign: i32) -> cython.void:
+        multipliers: tuple = tuple([each for each in (count, weight) if each != 1])
+        cast(Layout, self._form).plan(len(multipliers))
+        values += multipliers
+        room: index = MAX_INTEGER_BITS // 64
+        row: pointer[Number] = cast(
+            pointer[Number], allocate(len(values) * (cython.sizeof(Number) + room * 8))
+        )
+        try:
+            for i in range(len(values)):
+                row[i].limbs = cast(pointer[u64], row + len(values)) + i * room
+                if type(values[i]) is float:
+                    set_double(row + i, values[i])
+                else:
+                    from_python(row + i, values[i])
+            self.add_numbers(row, len(multipliers), sign)
+            self.n += sign * count
+        finally:
+            PyMem_RawFree(row)
+
+    @cfunc
+    def open_batch(self, values: tuple, counts: object, weights: object) -> Batch:
+        layout: Layout = self._form
+        batch: ExactBatch = ExactBatch.__new__(ExactBatch)
+        batch.open(values, counts, weights, layout.columns - layout.width)
+        batch.follow(layout.plan(batch.block.columns - batch.block.width))
+        return batch
+
+    @cfunc
+    @nogil
+    @exceptval(check=False)
+    def add_block(self, batch: Batch) -> cython.bint:
+        self.settle()
+        outcome: Outcome = cast(ExactBatch, batch).sum_block(address(self.sums))
+        if outcome == Outcome.NEEDS_ROWS:
+            self.add_block_rows(batch)
+        return outcome != Outcome.NOT_FINITE
+
+    @cfunc
+    @nogil
+    @exceptval(check=False)
+    def add_block_rows(self, batch: Batch) -> cython.void:
+        row = declare(Number[MAX_STRIPS])
+        limbs = declare(u128[MAX_STRIPS])
+        for i in range(batch.block.size):
+            for column in range(batch.block.columns):
+                row[column].limbs = cast(pointer[u64], limbs + column)
+                set_cell(row + column, batch.block.strips + column, i)
+            self.add_numbers(row, batch.block.columns - batch.block.width, 1)
+
+    @cfunc
+    @nogil
+    @exceptval(check=False)
+    def end_run(self, batch: Batch) -> cython.void:
+        cast(ExactBatch, batch).empty_buckets(address(self.sums))
+
+    @cfunc
+    @nogil
+    @exceptval(check=False)
+    def add_state(self, other: State, sign: i32) -> cython.void:
+        self.settle()
+        cast(ExactState, other).settle()
+        add_sums(address(self.sums), address(cast(ExactState, other).sums), sign)
+
+    @cfunc
+    @nogil
+    @exceptval(check=False)
+    def clear_sums(self) -> cython.void:
+        release(address(self.sums))
+        self.sums.out_of_memory = False
+        memset(address(self.recent), 0, cython.sizeof(Recent))
+
+    @cfunc
+    @nogil
+    @exceptval(check=False)
+    def is_possible(self) -> cython.bint:
+        self.settle()
+        return sums_are_possible(address(self.sums), cast(Layout, self._form), self.n)
+
+    @cfunc
+    def check_memory(self) -> cython.void:
+        if self.sums.out_of_memory:
+            raise MemoryError("this accumulator ran out of memory earlier, and has lost rows")
+
+    @cfunc
+    def encode_sums(self, fields: list) -> cython.void:
+        limbs = declare(u64[PRODUCT_LIMBS])
+        number: Number
+        number.limbs = limbs
+        self.settle()
+        for entry in range(self.sums.count):
+            read_entry(address(self.sums), entry, address(number))
+            fields.append(to_bytes(address(number)))
+            fields.append(number.exponent)
+        self.check_memory()
+
+    @cfunc
+    @exceptval(-1, check=False)
+    def decode_sums(self, fields: object) -> cython.bint:
+        limbs = declare(u64[PRODUCT_LIMBS])
+        number: Number
+        number.limbs = limbs
+        self.settle()
+        if len(fields) != 2 + 2 * self.sums.count:
+            return False
+        factors: index = cast(Layout, self._form).degree + 1  # the weight is one
+        lowest: index = factors * LOWEST_BIT
+        highest: index = factors * MAX_INTEGER_BITS + 80
+        for entry in range(self.sums.count):
+            mantissa = fields[2 + 2 * entry]
+            exponent = fields[3 + 2 * entry]
+            if type(mantissa) is not bytes or type(exponent) is not int:
+                return False
+            if not lowest <= exponent <= highest - 8 * len(mantissa):
+                return False
+            if not from_bytes(address(number), mantissa):
+                return False
+            number.exponent = exponent
+            add_number(address(self.sums), entry, address(number))
+        self.check_memory()
+        return True
+
+    def _dyadics(self) -> list:
+        """Each sum of this private state as (m, e), meaning m * 2**e."""
+        limbs = declare(u64[MAX_LIMBS])
+        number: Number
+        number.limbs = limbs
+        self.settle()
+        pairs: list = []
+        for entry in range(self.sums.count):
+            read_entry(address(self.sums), entry, address(number))
+            pairs.append((to_python(address(number)), number.exponent))
+        self.check_memory()
+        return pairs
+
+    def _moments(self, entries: tuple = None, names: tuple = None) -> object:
+        """The Moments of two variables: the layout's first pair, or those of `Layout.entries`."""
+        self.settle()
+        self.check_memory()
+        pair = cast(Layout, self._form).checks[0]
+        if entries is not None:
+            pair.x, pair.y, pair.xx, pair.xy, pair.yy = entries
+        return centred_moments(
+            address(self.sums), address(pair), self.n, self.names if entries is None else names
+        )
+
+
+@cfunc
+@nogil
+@exceptval(check=False)
+def set_cell(number: pointer[Number], strip: pointer[Strip], row: index) -> cython.void:
+    if strip.low:
+        set_integer(number, cast(i128, strip.high[row]) + cast(i64, strip.low[row]), 0)
+    else:
+        set_double(number, strip.high[row])
+
+
+@cfunc
+@nogil
+@exceptval(check=False)
+def add_planned(sums: pointer[Sums], plan: Plan, row: pointer[Number], sign: i32) -> cython.void:
+    factors: pointer[Number] = row
+    if plan.factor_count > plan.columns:
+        factors = multiply_out(plan, row)
+        if factors == cython.NULL:
+            sums.out_of_memory = True
+            return
+    for entry in range(plan.term_count):
+        term: Pair = plan.terms[entry]
+        if term.left == NO_FACTOR:
+            add_integer(sums, entry, sign, 0)
+        elif term.right == NO_FACTOR:
+            value: Number = factors[term.left]
+            value.negative ^= sign < 0
+            add_number(sums, entry, address(value))
+        else:
+            add_product(sums, entry, factors + term.left, factors + term.right, sign)
+    if factors != row:
+        PyMem_RawFree(factors)
+
+
+@cfunc
+@nogil
+@exceptval(check=False)
+def multiply_out(plan: Plan, row: pointer[Number]) -> pointer[Number]:
+    """All the plan's factors, newly allocated. A lone row has no next row: that factor is zero."""
+    widest: index = 0
+    for column in range(plan.columns):
+        widest = max(widest, row[column].size)
+    size: index = plan.factor_count * cython.sizeof(Number) + plan.total_degree * widest * 8
+    factors: pointer[Number] = cast(pointer[Number], PyMem_RawMalloc(size))
+    if factors == cython.NULL:
+        return factors
+    limbs: pointer[u64] = cast(pointer[u64], factors + plan.factor_count)
+    for number in range(plan.factor_count):
+        recipe: Pair = plan.factors[number]
+        if number < plan.columns:
+            factors[number] = row[number]
+        elif recipe.left == NEXT_ROW:
+            memset(factors + number, 0, cython.sizeof(Number))
+        else:
+            factors[number].limbs = limbs
+            multiply(factors + recipe.left, factors + recipe.right, factors + number)
+            limbs += plan.degrees[number] * widest
+    return factors
+
+
+@cfunc
+@nogil
+@exceptval(check=False)
+def add_finite_doubles(state: ExactState, row: pointer[f64], sign: i32) -> cython.void:
+    """A value for each of the layout's columns."""
+    numbers = declare(Number[MAX_COLUMNS])
+    limbs = declare(u64[MAX_COLUMNS])
+    for column in range(cast(Layout, state._form).columns):
+        numbers[column].limbs = limbs + column
+        set_double(numbers + column, row[column])
+    state.add_numbers(numbers, 0, sign)
+    state.n += sign
+
+
+@cfunc
+@nogil
+@exceptval(check=False)
+def add_rare_doubles(state: ExactState, row: pointer[f64], sign: i32) -> cython.void:
+    for column in range(state._form.width):
+        if not isfinite(row[column]):
+            state.skipped += sign
+            return
+    if cast(Layout, state._form).is_five_sums:
+        y: f64 = row[1] if state._form.width == 2 else 0
+        if rescale(state, row[0], y) and add_recent(address(state.recent), row[0], y, sign):
+            state.n += sign
+            return
+    add_finite_doubles(state, row, sign)
+
+
+@cfunc
+@inline
+@nogil
+@exceptval(check=False)
+def to_fixed(value: f64, scale: f64, out: pointer[i64]) -> cython.bint:
+    """Whether value * scale is a 64-bit integer. The product is exact unless it underflows."""
+    scaled: f64 = value * scale
+    if not fabs(scaled) < 9223372036854775808.0:
+        return False
+    out[0] = cast(i64, scaled)
+    if out[0] == 0:
+        return cast(pointer[u64], address(value))[0] << 1 == 0
+    return cast(f64, out[0]) == scaled
+
+
+@cfunc
+@inline
+@nogil
+@exceptval(check=False)
+def add_wide(low: pointer[u128], high: pointer[i32], a: i64, b: i64) -> cython.void:
+    product: i128 = cast(i128, a) * b
+    low[0] += cast(u128, product)
+    high[0] += (low[0] < cast(u128, product)) - (product < 0)
+
+
+@cfunc
+@inline
+@nogil
+@exceptval(check=False)
+def add_recent(recent: pointer[Recent], x: f64, y: f64, sign: i32) -> cython.bint:
+    a: i64 = 0
+    b: i64 = 0
+    if not (to_fixed(x, recent.scale_x, address(a)) and to_fixed(y, recent.scale_y, address(b))):
+        return False
+    if recent.steps >= 1 << 30:
+        return False
+    recent.x += sign * a
+    recent.y += sign * b
+    add_wide(address(recent.xx), address(recent.xx_high), sign * a, a)
+    add_wide(address(recent.xy), address(recent.xy_high), sign * a, b)
+    add_wide(address(recent.yy), address(recent.yy_high), sign * b, b)
+    recent.rows += sign
+    recent.steps += 1
+    return True
+
+
+@cfunc
+@nogil
+@exceptval(check=False)
+def rescale(state: ExactState, x: f64, y: f64) -> cython.bint:
+    """After a miss, fit the scales to this row if it is too large, or if small ones keep coming."""
+    recent: pointer[Recent] = address(state.recent)
+    recent.misses += 1
+    keeps_missing: cython.bint = recent.misses > 3 + recent.steps // 16
+    scale_x: f64 = scale_for(x, recent.scale_x, keeps_missing)
+    scale_y: f64 = scale_for(y, recent.scale_y, keeps_missing)
+    if keeps_missing or recent.steps >= 1 << 30 or scale_x != recent.scale_x or scale_y != recent.scale_y:
+        state.settle()
+        recent.scale_x = scale_x
+        recent.scale_y = scale_y
+        recent.misses = 0
+        return True
+    return False
+
+
+@cfunc
+@nogil
+@exceptval(check=False)
+def scale_for(value: f64, scale: f64, may_refine: cython.bint) -> f64:
+    fixed: i64 = 0
+    if to_fixed(value, scale, address(fixed)):
+        return scale
+    if scale != 0 and fabs(value * scale) < 9223372036854775808.0 and not may_refine:
+        return scale
+    field: i64 = (cast(pointer[i64], address(value))[0] >> 52) & 0x7FF
+    bits: i64 = min(2 * 1023 + 60 - field, 2046) << 52  # leaves two bits for larger values
+    return cast(pointer[f64], address(bits))[0]
+
+
+@cfunc
+@nogil
+@exceptval(check=False)
+def grid_of(scale: f64) -> i32:
+    return 1023 - cast(i32, cast(pointer[i64], address(scale))[0] >> 52)
+
+
+@cfunc
+@nogil
+@exceptval(check=False)
+def move_wide(sums: pointer[Sums], entry: index, low: u128, high: i32, grid: i32) -> cython.void:
+    limbs = declare(u64[3])
+    number: Number
+    number.limbs = limbs
+    number.exponent = grid
+    number.negative = high < 0
+    if high < 0:
+        low = -low
+        high = ~high + (low == 0)
+    limbs[0] = cast(u64, low)
+    limbs[1] = cast(u64, low >> 64)
+    limbs[2] = high
+    number.size = 3 if high else 2 if limbs[1] else limbs[0] != 0
+    add_number(sums, entry, address(number))
+
+
+@cfunc
+@nogil
+@exceptval(check=False)
+def move_recent(recent: pointer[Recent], sums: pointer[Sums]) -> cython.void:
+    """With one column the y sums are zero, so their entries are never touched."""
+    grid_x: i32 = grid_of(recent.scale_x)
+    grid_y: i32 = grid_of(recent.scale_y)
+    add_integer(sums, 0, recent.rows, 0)
+    add_integer(sums, 1, recent.x, grid_x)
+    move_wide(sums, 2, recent.xx, recent.xx_high, 2 * grid_x)
+    add_integer(sums, 3, recent.y, grid_y)
+    move_wide(sums, 4, recent.xy, recent.xy_high, grid_x + grid_y)
+    move_wide(sums, 5, recent.yy, recent.yy_high, 2 * grid_y)
+    recent.x = recent.y = 0
+    recent.xx = recent.xy = recent.yy = 0
+    recent.xx_high = recent.xy_high = recent.yy_high = recent.rows = recent.steps = 0

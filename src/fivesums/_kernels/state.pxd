@@ -1,0 +1,40 @@
+cimport cython
+from fivesums._kernels.batch cimport Batch, Refusal
+from fivesums._kernels.native cimport f64, i32, i64, index
+
+cdef enum:
+    MAX_COLUMNS = 1024
+    MAX_STRIPS = MAX_COLUMNS + 2  # with counts and weights
+
+@cython.no_gc
+cdef class Form:
+    cdef readonly index width
+
+@cython.no_gc
+cdef class State:
+    cdef readonly i64 n, skipped
+    cdef readonly Form _form
+    cdef readonly object names
+
+    cdef void add_doubles(self, f64* row, i32 sign) noexcept nogil
+    cdef void add_exact(self, tuple values, i64 count, object weight, i32 sign) except *
+    cdef Batch open_batch(self, tuple values, object counts, object weights)
+    cdef void derive(self, Batch batch) noexcept nogil
+    cdef bint add_block(self, Batch batch) noexcept nogil
+    cdef void end_run(self, Batch batch) noexcept nogil
+    cdef void add_state(self, State other, i32 sign) noexcept nogil
+    cdef void clear_sums(self) noexcept nogil
+    cdef bint is_possible(self) noexcept nogil
+    cdef void encode_sums(self, list fields) except *
+    cdef bint decode_sums(self, object fields) except -1
+
+    cdef void clear(self) noexcept nogil
+    cdef void absorb(self, State other, i32 sign) noexcept nogil
+    cdef Refusal check_merge(self, State other) except *
+    cdef void fill(self, Batch batch, index start, index stop) noexcept nogil
+    cdef Refusal add_row(self, tuple values, object count, object weight, i32 sign) except *
+    cpdef Refusal _merge(self, State other, i32 sign) except *
+    cpdef State _blank(self)
+    cpdef State _clone(self)
+    cpdef list _encode(self)
+    cpdef bint _decode(self, object fields) except -1

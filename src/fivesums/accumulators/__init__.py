@@ -1,0 +1,1 @@
+"""State that takes rows, merges, and hands out moments."""

@@ -1,0 +1,73 @@
+"""The msgpack envelope around a state, as docs/format.md specifies it."""
+
+from typing import Any
+from zlib import crc32
+
+import msgpack
+
+from fivesums.errors import StateError
+
+FORMAT_VERSION = 1
+MAX_BYTES = 2**32 - 1
+
+Body = tuple[Any, ...] | list[Any]
+
+_START = b"\x95\xa8fivesums"  # an array of five, the first being the format's name
+START_SIZE = len(_START)
+_CHECKSUM_START = b"\xc4\x04"
+# The CRC-32 of any bytes that end with their own CRC-32, lowest byte first.
+_CRC_RESIDUE = 0x2144DF1C
+
+
+def encode(packed_body: list[bytes]) -> bytes:
+    return b"".join(enclose(packed_body))
+
+
+def pack(value: object) -> bytes:
+    packed: bytes = msgpack.packb(value, unicode_errors="surrogatepass")
+    return packed
+
+
+def enclose(packed_body: list[bytes], packed_meta: bytes | None = None) -> list[bytes]:
+    """The whole document. It comes and goes in parts, since joining a large one holds the GIL."""
+    parts = [_START, pack(FORMAT_VERSION), *packed_body, pack(packed_meta), _CHECKSUM_START]
+    check_size(sum(map(len, parts)) + 4)
+    checksum = 0
+    for part in parts:
+        checksum = crc32(part, checksum)
+    return [*parts, checksum.to_bytes(4, "little")]
+
+
+def check_size(size: int) -> None:
+    if size > MAX_BYTES:
+        raise StateError(f"the state is oversized: {size:,} bytes, and the limit is {MAX_BYTES:,}")
+
+
+def check_start(data: bytes) -> None:
+    if not data.startswith(_START):
+        if _START.startswith(data):
+            raise StateError(f"the state is damaged: it stops after {len(data)} bytes")
+        raise StateError("this is not a fivesums state, or its first bytes are damaged")
+
+
+def decode(data: bytes) -> tuple[Any, Any]:
+    """The body, with tuples for arrays, and the packed meta or None."""
+    if len(data) > MAX_BYTES or not data.startswith(_START):
+        check_size(len(data))
+        check_start(data)
+    if crc32(data) != _CRC_RESIDUE:
+        raise StateError("the state is damaged or cut short: its checksum does not match")
+    try:
+        _, version, body, meta, _ = msgpack.unpackb(
+            data, use_list=False, unicode_errors="surrogatepass"
+        )
+    except ValueError as error:
+        raise StateError(f"the state is damaged: it is not valid msgpack ({error!r})") from None
+    if version != FORMAT_VERSION:
+        if isinstance(version, int) and version > FORMAT_VERSION:
+            raise StateError(
+                f"the state has the newer format version {version}, and this fivesums reads "
+                f"up to {FORMAT_VERSION}: upgrade fivesums"
+            )
+        raise StateError("the state is impossible: it has no known format version")
+    return body, meta

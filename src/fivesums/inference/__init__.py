@@ -1,0 +1,1 @@
+"""From moments (size, means and centred sums) to results."""

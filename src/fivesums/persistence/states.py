@@ -1,0 +1,55 @@
+"""Bytes back to accumulators and streams. Loading runs no code: a tag picks a class from here."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from fivesums import codec
+from fivesums.accumulators.five_sums import FiveSums
+from fivesums.accumulators.summary import Summary
+from fivesums.accumulators.welford import Welford, WelfordSummary
+from fivesums.errors import InputError, StateError
+
+Bytes = bytes | bytearray | memoryview
+
+_CLASSES: dict[str, Any] = {kind._tag: kind for kind in (Summary, FiveSums, WelfordSummary, Welford)}
+
+
+def from_bytes(data: Bytes) -> Any:
+    """The accumulator or stream whose `to_bytes` gave this. Raises StateError for anything else."""
+    if not isinstance(data, Bytes):
+        raise StateError(f"a state is bytes, not {type(data).__name__}")
+    return from_body(codec.decode(bytes(data))[0])
+
+
+def from_body(body: Any) -> Any:
+    try:
+        if isinstance(body[0], str) and body[0] not in _CLASSES:
+            raise StateError(f"the state holds a {body[0][:40]!r}, which needs a newer fivesums")
+        return _CLASSES[body[0]]._from_body(body)
+    except StateError:
+        raise
+    except (ValueError, TypeError, LookupError, OverflowError) as error:
+        raise StateError(f"the state is impossible: {error}") from None
+
+
+def combine(parts: Iterable[Any]) -> Any:
+    """Merge accumulators, streams or their bytes, in order, into a new one.
+
+    >>> combine([Summary.of([1, 2]), Summary.of([6]).to_bytes()]).describe().mean
+    3.0
+    """
+    if isinstance(parts, Bytes | str) or hasattr(parts, "to_bytes"):
+        raise InputError("combine takes an iterable of states, not one state")
+    total = None
+    for part in parts:
+        if isinstance(part, Bytes):
+            part = from_bytes(part)
+        elif not hasattr(part, "_packed_body"):
+            raise InputError(f"combine takes states or their bytes, not {type(part).__name__}")
+        if total is None:
+            total = part.copy()
+        else:
+            total.merge(part)
+    if total is None:
+        raise InputError("combine needs at least one state: start the list with an empty one")
+    return total
