@@ -1,0 +1,12 @@
+"""Sizes past which a file is refused. Each is far above what instruments write."""
+
+MEGABYTE = 1 << 20
+
+MAX_LINE_BYTES = 4 * MEGABYTE
+MAX_PREAMBLE_LINES = 10_000
+MAX_TRAILER_LINES = 1_000
+MAX_QUOTED_LINES = 1_000
+MAX_COLUMNS = 20_000
+MAX_JSON_DEPTH = 100
+MAX_WORKBOOK_BYTES = 512 * MEGABYTE
+MAX_SHEET_CELLS = 30_000_000
