@@ -1,11 +1,9 @@
-cimport cython
 from fivesums._kernels.native cimport Block, Source, Strip, i64, index
 
 cpdef enum Refusal:
     # Why a kernel left a state as it was. The caller words the error.
     ACCEPTED, NOT_PLAIN, BAD_COUNT, BAD_WEIGHT, TOO_MANY_ROWS, OTHER_FORM, OTHER_NAMES, IMPOSSIBLE
 
-@cython.no_gc
 cdef class Batch:
     cdef tuple columns
     cdef Source* sources

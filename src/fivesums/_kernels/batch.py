@@ -18,6 +18,7 @@ from cython.cimports.fivesums._kernels.native import (
 from cython.cimports.libc.math import isfinite
 
 
+@cython.no_gc
 @cclass
 class Batch:
     """The current block stands for `rows` rows, and for `skipped` more that it has dropped."""

@@ -15,20 +15,21 @@ cdef struct Factor:
     f64* digits
     i32 bands
     i32 grid
-    i32 top
+    i32 last_grid  # of a column's highest band in the block before
+    i32 held_grid  # of the totals that are held back
     BandTotals totals[MAX_BANDS]  # of a column, the highest first
 
 @cython.final
-@cython.no_gc
 cdef class ExactBatch(Batch):
     cdef Plan plan
     cdef Factor* factors
     cdef f64* pool
     cdef i64* totals
+    cdef i64* held  # six places for each term
     cdef i128* buckets
-    cdef index bucket_rows, blocks_to_wait
-    cdef bint fits_buckets
+    cdef index held_blocks, bucket_rows, blocks_to_wait
+    cdef bint fits_buckets, knows_grids
 
     cdef void follow(self, Plan plan) except *
     cdef Outcome sum_block(self, Sums* sums) noexcept nogil
-    cdef void empty_buckets(self, Sums* sums) noexcept nogil
+    cdef void hand_over(self, Sums* sums) noexcept nogil

@@ -19,6 +19,7 @@ from cython.cimports.fivesums._kernels.native import (
     DIGIT_BITS,
     STRIDE,
     BandTotals,
+    Cut,
     Strip,
     f64,
     i32,
@@ -28,17 +29,24 @@ from cython.cimports.fivesums._kernels.native import (
 )
 from cython.cimports.libc.string import memcpy, memset
 
+# Between these, no product of two digits overflows or underflows.
+LOWEST_GRID = declare(i32, -500)
+HIGHEST_TOP = declare(i32, 490)
+MOST_HELD_BLOCKS = declare(index, 256)  # each adds up to 3 * 2**53 to a signed word
 BUCKETS = declare(index, 4096)  # one for each sum of two exponent fields
-MOST_BUCKET_ROWS = declare(index, 1 << 20)  # products have 106 bits and a bucket 127
+MOST_BUCKET_ROWS = declare(index, (1 << 20) - BLOCK)  # products have 106 bits, a bucket 126
 FEWEST_BUCKET_ROWS = declare(index, 2048)  # fewer do not repay the search for used buckets
 MOST_BUCKET_TERMS = declare(index, 256)
 BLOCKS_BETWEEN_TRIES = declare(index, 16)  # of the vector path, after it has failed
 
 
+@cython.final
+@cython.no_gc
 @cclass
 class ExactBatch(Batch):
     def __dealloc__(self) -> None:
         PyMem_RawFree(self.factors)
+        PyMem_RawFree(self.held)
         PyMem_RawFree(self.buckets)
 
     @cfunc
@@ -51,6 +59,7 @@ class ExactBatch(Batch):
             pointer[Factor], allocate(size + 64 + plan.total_degree * MAX_BANDS * BAND * 8)
         )
         self.totals = cast(pointer[i64], self.factors + plan.factor_count)
+        memset(self.totals, 0, places * 8)
         self.pool = cast(pointer[f64], (cast(cython.size_t, self.totals + places) | 63) + 1)
 
     @cfunc
@@ -58,39 +67,33 @@ class ExactBatch(Batch):
     @exceptval(check=False)
     def sum_block(self, sums: pointer[Sums]) -> Outcome:
         use_buckets: cython.bint = self.fits_buckets and self.run_size >= FEWEST_BUCKET_ROWS
-        for column in range(self.block.columns):
-            strip: pointer[Strip] = self.block.strips + column
-            self.factors[column].top = digit_loops.top_exponent(strip.high, self.block.size)
-            if self.factors[column].top > 1024:
-                return Outcome.NOT_FINITE
         if use_buckets and self.blocks_to_wait:
             self.blocks_to_wait -= 1
-        elif cut_columns(self, 2 if use_buckets else MAX_BANDS):
-            build_products(self)
-            add_terms(self, sums)
-            return Outcome.SUMMED
         else:
+            outcome: Outcome = cut_columns(self, 2 if use_buckets else MAX_BANDS)
+            if outcome == Outcome.SUMMED:
+                build_products(self)
+                if not hold_terms(self, sums):
+                    add_terms(self, sums)
+            if outcome != Outcome.NEEDS_ROWS:
+                return outcome
             self.blocks_to_wait = BLOCKS_BETWEEN_TRIES
+        for column in range(self.block.columns):
+            if digit_loops.top_exponent(self.block.strips[column].high, self.block.size) > 1024:
+                return Outcome.NOT_FINITE
         if not (use_buckets and fill_buckets(self, sums)):
             return Outcome.NEEDS_ROWS
         if self.bucket_rows >= MOST_BUCKET_ROWS:
-            self.empty_buckets(sums)
+            empty_buckets(self, sums)
         return Outcome.SUMMED
 
     @cfunc
     @nogil
     @exceptval(check=False)
-    def empty_buckets(self, sums: pointer[Sums]) -> cython.void:
-        if self.bucket_rows == 0:
-            return
-        self.bucket_rows = 0
-        for entry in range(self.plan.term_count):
-            bias: i32 = 1075 if self.plan.terms[entry].right == NO_FACTOR else 2150
-            buckets: pointer[i128] = self.buckets + entry * BUCKETS
-            for exponent in range(BUCKETS):
-                if buckets[exponent]:
-                    add_integer(sums, entry, buckets[exponent], exponent - bias)
-                    buckets[exponent] = 0
+    def hand_over(self, sums: pointer[Sums]) -> cython.void:
+        """At the end of a run, add what `sum_block` has kept back."""
+        release_held(self, sums)
+        empty_buckets(self, sums)
 
 
 @cfunc
@@ -103,36 +106,58 @@ def padded_size(batch: ExactBatch) -> index:
 @cfunc
 @nogil
 @exceptval(check=False)
-def cut_columns(batch: ExactBatch, most_bands: i32) -> cython.bint:
+def cut_columns(batch: ExactBatch, most_bands: i32) -> Outcome:
+    for column in range(batch.block.columns):
+        outcome: Outcome = cut_column(batch, column, most_bands)
+        if outcome != Outcome.SUMMED:
+            return outcome
+    # Long multiplication needs every digit within bounds, which only measuring ensures.
+    batch.knows_grids = batch.plan.top_degree == 1
+    return Outcome.SUMMED
+
+
+@cfunc
+@nogil
+@exceptval(check=False)
+def cut_column(batch: ExactBatch, column: index, most_bands: i32) -> Outcome:
     size: index = batch.block.size
     padded: index = padded_size(batch)
+    strip: pointer[Strip] = batch.block.strips + column
+    factor: pointer[Factor] = batch.factors + column
     rest = declare(f64[BLOCK])
-    for column in range(batch.block.columns):
-        strip: pointer[Strip] = batch.block.strips + column
-        factor: pointer[Factor] = batch.factors + column
-        if factor.top > 990:  # the pivot would overflow
-            return False
-        values: pointer[f64] = strip.high
-        if size != padded:
-            memcpy(rest, values, size * 8)
-            memset(rest + size, 0, (padded - size) * 8)
-            values = rest
-        factor.grid = 0 if strip.low else max(factor.top - (BAND_BITS - 1), -1022)
-        factor.digits = batch.pool + ((column + 1) * MAX_BANDS - 1) * BAND
-        factor.bands = 1
-        while digit_loops.cut_band(
-            values, padded, factor.grid, factor.digits, factor.totals + factor.bands - 1
-        ):
-            if factor.bands == most_bands or factor.grid - BAND_BITS < -1022:
-                return False
-            digit_loops.remainders(values, padded, factor.grid, factor.digits, rest)
-            values = rest
-            factor.grid -= BAND_BITS
-            factor.digits -= BAND
-            factor.bands += 1
-        if strip.low:
-            set_lowest_digits(factor, strip.low, size, padded)
-    return True
+    values: pointer[f64] = strip.high
+    if size != padded:
+        memcpy(rest, values, size * 8)
+        memset(rest + size, 0, (padded - size) * 8)
+        values = rest
+    factor.digits = batch.pool + ((column + 1) * MAX_BANDS - 1) * BAND
+    factor.bands = 1
+    cut: Cut = Cut.TOO_LARGE
+    if batch.knows_grids or strip.low:  # the last block's grid nearly always serves again
+        factor.grid = 0 if strip.low else factor.last_grid
+        cut = digit_loops.cut_band(values, padded, factor.grid, factor.digits, factor.totals)
+    # A sum of squares of exactly 2**53 may have been rounded, and a small one wastes digits.
+    squares: i64 = 0 if cut == Cut.TOO_LARGE else factor.totals[0].squares[4]
+    if cut == Cut.TOO_LARGE or squares >> 53 or (cut == Cut.BITS_REMAIN and squares >> 42 == 0):
+        top: i32 = digit_loops.top_exponent(values, size)
+        if top > HIGHEST_TOP:
+            return Outcome.NOT_FINITE if top > 1024 else Outcome.NEEDS_ROWS
+        factor.grid = max(top - (BAND_BITS - 1), LOWEST_GRID)
+        cut = digit_loops.cut_band(values, padded, factor.grid, factor.digits, factor.totals)
+    factor.last_grid = factor.grid
+    while cut == Cut.BITS_REMAIN:
+        if factor.bands == most_bands or factor.grid - BAND_BITS < LOWEST_GRID:
+            return Outcome.NEEDS_ROWS
+        digit_loops.remainders(values, padded, factor.digits, rest)
+        values = rest
+        factor.grid -= BAND_BITS
+        factor.digits -= BAND
+        totals: pointer[BandTotals] = factor.totals + factor.bands
+        factor.bands += 1
+        cut = digit_loops.cut_band(values, padded, factor.grid, factor.digits, totals)
+    if strip.low:
+        set_lowest_digits(factor, strip.low, size, padded)
+    return Outcome.SUMMED
 
 
 @cfunc
@@ -149,7 +174,7 @@ def set_lowest_digits(
         total += cast(i32, low[i])
     totals.sums[0] = total
     memset(totals.squares, 0, 5 * 8)
-    digit_loops.dot_bands(factor.digits, factor.digits, padded, totals.squares)
+    digit_loops.dot_bands(factor.digits, factor.digits, padded, 0, DIGIT_BITS, totals.squares)
 
 
 @cfunc
@@ -158,6 +183,11 @@ def set_lowest_digits(
 def build_products(batch: ExactBatch) -> cython.void:
     padded: index = padded_size(batch)
     free: pointer[f64] = batch.pool + batch.plan.columns * MAX_BANDS * BAND
+    if batch.plan.top_degree > 1:
+        for number in range(batch.plan.columns):
+            for row in range(3 * batch.factors[number].bands):
+                unit: i32 = batch.factors[number].grid + row * DIGIT_BITS
+                digit_loops.make_whole(batch.factors[number].digits + row * STRIDE, padded, unit)
     for number in range(batch.plan.columns, batch.plan.factor_count):
         recipe: Pair = batch.plan.factors[number]
         factor: pointer[Factor] = batch.factors + number
@@ -182,9 +212,62 @@ def build_products(batch: ExactBatch) -> cython.void:
 @cfunc
 @nogil
 @exceptval(check=False)
+def hold_terms(batch: ExactBatch, sums: pointer[Sums]) -> cython.bint:
+    """Keep a plain block's totals in machine words, which costs far less than adding to `sums`."""
+    if batch.plan.top_degree > 1 or batch.run_size <= BLOCK:
+        return False
+    has_moved: cython.bint = batch.held_blocks == MOST_HELD_BLOCKS
+    for number in range(batch.plan.factor_count):
+        if batch.factors[number].bands > 1:
+            return False
+        if batch.held_blocks:
+            has_moved |= batch.factors[number].grid != batch.factors[number].held_grid
+    if has_moved:
+        release_held(batch, sums)
+    if batch.held_blocks == 0:
+        if batch.held == cython.NULL:
+            batch.held = cast(pointer[i64], PyMem_RawCalloc(6 * batch.plan.term_count, 8))
+            if batch.held == cython.NULL:
+                return False
+        for number in range(batch.plan.factor_count):
+            batch.factors[number].held_grid = batch.factors[number].grid
+    batch.held_blocks += 1
+    terms: pointer[Pair] = batch.plan.terms
+    for entry in range(batch.plan.term_count):
+        held: pointer[i64] = batch.held + 6 * entry
+        term: Pair = terms[entry]
+        a: pointer[Factor] = batch.factors + term.left
+        if term.left == NO_FACTOR:
+            held[0] += batch.block.size
+        elif term.right == NO_FACTOR:
+            for place in range(3):
+                held[place] += a.totals[0].sums[place]
+        elif term.right == term.left:
+            for place in range(5):
+                held[place] += a.totals[0].squares[place]
+        else:
+            dot_bands(batch, a, 0, batch.factors + term.right, 0, held)
+    return True
+
+
+@cfunc
+@nogil
+@exceptval(check=False)
+def release_held(batch: ExactBatch, sums: pointer[Sums]) -> cython.void:
+    if batch.held_blocks == 0:
+        return
+    batch.held_blocks = 0
+    for entry in range(batch.plan.term_count):
+        term: Pair = batch.plan.terms[entry]
+        grid: i32 = 0 if term.left == NO_FACTOR else batch.factors[term.left].held_grid
+        grid += 0 if term.right == NO_FACTOR else batch.factors[term.right].held_grid
+        move_totals(sums, entry, batch.held + 6 * entry, 2, grid)
+
+
+@cfunc
+@nogil
+@exceptval(check=False)
 def add_terms(batch: ExactBatch, sums: pointer[Sums]) -> cython.void:
-    padded: index = padded_size(batch)
-    totals: pointer[i64] = batch.totals
     for entry in range(batch.plan.term_count):
         term: Pair = batch.plan.terms[entry]
         if term.left == NO_FACTOR:
@@ -193,49 +276,82 @@ def add_terms(batch: ExactBatch, sums: pointer[Sums]) -> cython.void:
         a: pointer[Factor] = batch.factors + term.left
         if term.right == NO_FACTOR:
             for band in range(a.bands):
-                add_places(sums, entry, a.totals[a.bands - 1 - band].sums, a.grid + band * BAND_BITS)
+                totals: pointer[i64] = a.totals[a.bands - 1 - band].sums
+                move_totals(sums, entry, totals, 1, a.grid + band * BAND_BITS)
             continue
         b: pointer[Factor] = batch.factors + term.right
-        memset(totals, 0, 3 * (a.bands + b.bands) * 8)
         if a == b:
-            square_bands(a, term.left < batch.plan.columns, padded, totals)
+            square_bands(batch, a, term.left < batch.plan.columns)
         else:
             for i in range(a.bands):
                 for j in range(b.bands):
-                    digit_loops.dot_bands(
-                        a.digits + i * BAND, b.digits + j * BAND, padded, totals + 3 * (i + j)
-                    )
-        for band in range(a.bands + b.bands):
-            add_places(sums, entry, totals + 3 * band, a.grid + b.grid + band * BAND_BITS)
+                    dot_bands(batch, a, i, b, j, batch.totals)
+        move_totals(sums, entry, batch.totals, a.bands + b.bands, a.grid + b.grid)
 
 
 @cfunc
 @nogil
 @exceptval(check=False)
-def square_bands(
-    factor: pointer[Factor], is_column: cython.bint, size: index, totals: pointer[i64]
+def dot_bands(
+    batch: ExactBatch, a: pointer[Factor], i: index, b: pointer[Factor], j: index, totals: pointer[i64]
 ) -> cython.void:
-    digits: pointer[f64] = factor.digits
+    are_whole: cython.bint = batch.plan.top_degree > 1
+    digit_loops.dot_bands(
+        a.digits + i * BAND,
+        b.digits + j * BAND,
+        padded_size(batch),
+        0 if are_whole else a.grid + b.grid + (i + j) * BAND_BITS,
+        0 if are_whole else DIGIT_BITS,
+        totals + 3 * (i + j),
+    )
+
+
+@cfunc
+@nogil
+@exceptval(check=False)
+def square_bands(batch: ExactBatch, factor: pointer[Factor], is_column: cython.bint) -> cython.void:
     for i in range(factor.bands):
         for j in range(i):
-            digit_loops.dot_bands(digits + i * BAND, digits + j * BAND, size, totals + 3 * (i + j))
-    for place in range(6 * factor.bands):
-        totals[place] *= 2
+            dot_bands(batch, factor, i, factor, j, batch.totals)
+    for place in range(3, 6 * factor.bands - 4):
+        batch.totals[place] *= 2
     for i in range(factor.bands):
         if is_column:  # cutting it has found these already
             for place in range(5):
-                totals[6 * i + place] += factor.totals[factor.bands - 1 - i].squares[place]
+                batch.totals[6 * i + place] += factor.totals[factor.bands - 1 - i].squares[place]
         else:
-            digit_loops.dot_bands(digits + i * BAND, digits + i * BAND, size, totals + 6 * i)
+            dot_bands(batch, factor, i, factor, i, batch.totals)
 
 
 @cfunc
 @nogil
 @exceptval(check=False)
-def add_places(sums: pointer[Sums], entry: index, totals: pointer[i64], grid: i32) -> cython.void:
-    """The totals of three neighbouring digit positions."""
+def move_totals(
+    sums: pointer[Sums], entry: index, totals: pointer[i64], bands: index, grid: i32
+) -> cython.void:
+    """Add the totals of three digit positions a band to a sum, and zero them."""
     radix: i128 = 1 << DIGIT_BITS
-    add_integer(sums, entry, (totals[2] * radix + totals[1]) * radix + totals[0], grid)
+    for band in range(bands):
+        value: i128 = (totals[2] * radix + totals[1]) * radix + totals[0]
+        add_integer(sums, entry, value, grid + band * BAND_BITS)
+        totals[0] = totals[1] = totals[2] = 0
+        totals += 3
+
+
+@cfunc
+@nogil
+@exceptval(check=False)
+def empty_buckets(batch: ExactBatch, sums: pointer[Sums]) -> cython.void:
+    if batch.bucket_rows == 0:
+        return
+    batch.bucket_rows = 0
+    for entry in range(batch.plan.term_count):
+        bias: i32 = 1075 if batch.plan.terms[entry].right == NO_FACTOR else 2150
+        buckets: pointer[i128] = batch.buckets + entry * BUCKETS
+        for exponent in range(BUCKETS):
+            if buckets[exponent]:
+                add_integer(sums, entry, buckets[exponent], exponent - bias)
+                buckets[exponent] = 0
 
 
 @cfunc
@@ -258,25 +374,42 @@ def fill_buckets(batch: ExactBatch, sums: pointer[Sums]) -> cython.bint:
             values = batch.block.strips[batch.plan.factors[number].right].high + 1
         last: index = size - (number >= batch.plan.columns)
         digit_loops.decode(values, last, mantissas, exponents_of(mantissas))
-        mantissas[last] = exponents_of(mantissas)[last] = 0
+        for i in range(last, padded_size(batch)):
+            mantissas[i] = exponents_of(mantissas)[i] = 0
     for entry in range(batch.plan.term_count):
         term: Pair = batch.plan.terms[entry]
         if term.left == NO_FACTOR:
             add_integer(sums, entry, size, 0)
             continue
-        buckets: pointer[i128] = batch.buckets + entry * BUCKETS
-        a: pointer[i64] = mantissas_of(batch, term.left)
-        a_exponents: pointer[i32] = exponents_of(a)
-        if term.right == NO_FACTOR:
-            for i in range(size):
-                buckets[a_exponents[i]] += a[i]
-        else:
-            b: pointer[i64] = mantissas_of(batch, term.right)
-            b_exponents: pointer[i32] = exponents_of(b)
-            for i in range(size):
-                buckets[a_exponents[i] + b_exponents[i]] += cast(i128, a[i]) * b[i]
+        b: pointer[i64] = cython.NULL if term.right == NO_FACTOR else mantissas_of(batch, term.right)
+        add_to_buckets(batch.buckets + entry * BUCKETS, mantissas_of(batch, term.left), b, size)
     batch.bucket_rows += size
     return True
+
+
+@cfunc
+@nogil
+@exceptval(check=False)
+def add_to_buckets(
+    buckets: pointer[i128], a: pointer[i64], b: pointer[i64], size: index
+) -> cython.void:
+    """The products of two columns, or with no b the values of one."""
+    a_exponents: pointer[i32] = exponents_of(a)
+    # Finding several buckets before writing to any lets their cache misses overlap.
+    found = declare(i32[8])
+    i: index = 0
+    while i < size:
+        if b:
+            for j in range(8):
+                found[j] = a_exponents[i + j] + exponents_of(b)[i + j]
+            for j in range(8):
+                buckets[found[j]] += cast(i128, a[i + j]) * b[i + j]
+        else:
+            for j in range(8):
+                found[j] = a_exponents[i + j]
+            for j in range(8):
+                buckets[found[j]] += a[i + j]
+        i += 8
 
 
 @cfunc

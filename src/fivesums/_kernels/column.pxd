@@ -2,8 +2,6 @@ cimport cython
 from fivesums._kernels.native cimport Source, f64, index
 
 @cython.final
-@cython.no_gc
-@cython.freelist(8)
 cdef class Column:
     cdef Source source
     cdef readonly index size

@@ -45,6 +45,9 @@ def as_double(value: object, out: pointer[f64]) -> cython.bint:
     return False
 
 
+@cython.final
+@cython.no_gc
+@cython.freelist(8)
 @cclass
 class Column:
     def __len__(self) -> int:

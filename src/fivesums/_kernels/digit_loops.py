@@ -14,6 +14,7 @@ from cython.cimports.fivesums._kernels.native import (
     LANES,
     STRIDE,
     BandTotals,
+    Cut,
     DigitLoops,
     LaneBits,
     Lanes,
@@ -26,6 +27,7 @@ from cython.cimports.fivesums._kernels.native import (
 from cython.cimports.libc.string import memcpy, memset
 
 EXPONENT_MASKS = declare(i64[BLOCK])
+ZEROS = declare(f64[BLOCK])
 
 
 @cfunc
@@ -60,14 +62,22 @@ def zeros() -> Lanes:
 @inline
 @nogil
 @exceptval(check=False)
-def total(lanes: Lanes) -> i64:
-    """The sum of lanes that hold whole numbers."""
+def lane_sum(lanes: Lanes) -> f64:
     values = declare(f64[LANES])
     store(values, lanes)
     result: f64 = values[0]
     for lane in range(1, LANES):
         result += values[lane]
-    return cast(i64, result)
+    return result
+
+
+@cfunc
+@inline
+@nogil
+@exceptval(check=False)
+def total(lanes: Lanes, unit: i32) -> i64:
+    """The lanes' sum in units of 2**unit."""
+    return cast(i64, lane_sum(lanes) * power_of_two(-unit))
 
 
 @cfunc
@@ -99,20 +109,18 @@ def top_exponent(values: pointer[f64], size: index) -> i32:
 @exceptval(check=False)
 def cut_band(
     values: pointer[f64], size: index, grid: i32, digits: pointer[f64], totals: pointer[BandTotals]
-) -> cython.bint:
-    """Cut values up to 2**(grid + 68) into digits; say whether bits below 2**grid remain.
+) -> Cut:
+    """Cut values into digits, the lowest of which counts 2**grid. `size` is a multiple of LANES.
 
-    `size` is a multiple of LANES.
+    Values up to 2**(grid + 68) always fit. A few larger ones do too: while the top digits' squares
+    sum to at most 2**53, so by Cauchy and Schwarz do their products with any other row of digits.
     """
-    scale0: f64 = power_of_two(-grid)
-    scale1: f64 = power_of_two(-grid - DIGIT_BITS)
-    scale2: f64 = power_of_two(-grid - 2 * DIGIT_BITS)
     pivot0: f64 = 1.5 * power_of_two(grid + 52)
     pivot1: f64 = 1.5 * power_of_two(grid + 52 + DIGIT_BITS)
     pivot2: f64 = 1.5 * power_of_two(grid + 52 + 2 * DIGIT_BITS)
     # A running sum that starts at the pivot stays in its binade, so it serves as the constant.
     sum0: Lanes = zeros() + pivot0
-    sum1: Lanes = zeros() + pivot1
+    sum1: Lanes = zeros()
     sum2: Lanes = zeros() + pivot2
     d00: Lanes = zeros()
     d01: Lanes = zeros()
@@ -124,22 +132,18 @@ def cut_band(
     i: index = 0
     while i < size:
         prefetch(values + i + BLOCK)
-        rest: Lanes = load(values + i)
-        grown: Lanes = sum2 + rest
+        value: Lanes = load(values + i)
+        grown: Lanes = sum2 + value
         digit2: Lanes = grown - sum2
         sum2 = grown
-        rest -= digit2
-        grown = sum1 + rest
-        digit1: Lanes = grown - sum1
-        sum1 = grown
-        rest -= digit1
+        upper: Lanes = (value + pivot1) - pivot1  # from the value again, so the two cuts overlap
+        digit1: Lanes = upper - digit2
+        sum1 += digit1
+        rest: Lanes = value - upper
         grown = sum0 + rest
         digit0: Lanes = grown - sum0
         sum0 = grown
         left_over |= cast(LaneBits, rest - digit0)
-        digit0 *= scale0
-        digit1 *= scale1
-        digit2 *= scale2
         store(digits + i, digit0)
         store(digits + STRIDE + i, digit1)
         store(digits + 2 * STRIDE + i, digit2)
@@ -150,45 +154,56 @@ def cut_band(
         d12 += digit1 * digit2
         d22 += digit2 * digit2
         i += LANES
-    totals.sums[0] = total((sum0 - pivot0) * scale0)
-    totals.sums[1] = total((sum1 - pivot1) * scale1)
-    totals.sums[2] = total((sum2 - pivot2) * scale2)
-    totals.squares[0] = total(d00)
-    totals.squares[1] = 2 * total(d01)
-    totals.squares[2] = 2 * total(d02) + total(d11)
-    totals.squares[3] = 2 * total(d12)
-    totals.squares[4] = total(d22)
+    if not lane_sum(d22) <= power_of_two(2 * grid + 4 * DIGIT_BITS + 53):
+        return Cut.TOO_LARGE
+    totals.sums[0] = total(sum0 - pivot0, grid)
+    totals.sums[1] = total(sum1, grid + DIGIT_BITS)
+    totals.sums[2] = total(sum2 - pivot2, grid + 2 * DIGIT_BITS)
+    unit: i32 = 2 * grid
+    totals.squares[0] = total(d00, unit)
+    totals.squares[1] = 2 * total(d01, unit + DIGIT_BITS)
+    totals.squares[2] = 2 * total(d02, unit + 2 * DIGIT_BITS) + total(d11, unit + 2 * DIGIT_BITS)
+    totals.squares[3] = 2 * total(d12, unit + 3 * DIGIT_BITS)
+    totals.squares[4] = total(d22, unit + 4 * DIGIT_BITS)
     bits = declare(i64[LANES])
     store(cast(pointer[f64], bits), cast(Lanes, left_over))
     found: i64 = 0
     for lane in range(LANES):
         found |= bits[lane]
-    return (found << 1) != 0  # the sign of -0.0 is not a remainder
+    return Cut.BITS_REMAIN if found << 1 else Cut.WHOLE  # the sign of -0.0 is not a remainder
 
 
 @cfunc
 @nogil
 @exceptval(check=False)
 def remainders(
-    values: pointer[f64], size: index, grid: i32, digits: pointer[f64], out: pointer[f64]
+    values: pointer[f64], size: index, digits: pointer[f64], out: pointer[f64]
 ) -> cython.void:
     """What `cut_band` left below its grid."""
-    unit0: f64 = power_of_two(grid)
-    unit1: f64 = power_of_two(grid + DIGIT_BITS)
-    unit2: f64 = power_of_two(grid + 2 * DIGIT_BITS)
-    i: index = 0
-    while i < size:
-        rest: Lanes = load(values + i) - load(digits + 2 * STRIDE + i) * unit2
-        rest -= load(digits + STRIDE + i) * unit1
-        store(out + i, rest - load(digits + i) * unit0)
-        i += LANES
+    for i in range(size):
+        out[i] = values[i] - digits[2 * STRIDE + i] - digits[STRIDE + i] - digits[i]
 
 
 @cfunc
 @nogil
 @exceptval(check=False)
-def dot_bands(a: pointer[f64], b: pointer[f64], size: index, totals: pointer[i64]) -> cython.void:
-    """Add the sum of products of two bands to five totals, one for each digit position."""
+def make_whole(digits: pointer[f64], size: index, unit: i32) -> cython.void:
+    """Turn a row of digits that count 2**unit into integers, whose powers cannot overflow."""
+    scale: f64 = power_of_two(-unit)
+    for i in range(size):
+        digits[i] *= scale
+
+
+@cfunc
+@nogil
+@exceptval(check=False)
+def dot_bands(
+    a: pointer[f64], b: pointer[f64], size: index, unit: i32, step: i32, totals: pointer[i64]
+) -> cython.void:
+    """Add the sum of products of two bands to five totals, one for each digit position.
+
+    The products at position k count 2**(unit + k * step).
+    """
     d00: Lanes = zeros()
     d01: Lanes = zeros()
     d02: Lanes = zeros()
@@ -216,11 +231,14 @@ def dot_bands(a: pointer[f64], b: pointer[f64], size: index, totals: pointer[i64
         d21 += digit * b1
         d22 += digit * b2
         i += LANES
-    totals[0] += total(d00)
-    totals[1] += total(d01) + total(d10)
-    totals[2] += total(d02) + total(d11) + total(d20)
-    totals[3] += total(d12) + total(d21)
-    totals[4] += total(d22)
+    totals[0] += total(d00, unit)
+    unit += step
+    totals[1] += total(d01, unit) + total(d10, unit)
+    unit += step
+    totals[2] += total(d02, unit) + total(d11, unit) + total(d20, unit)
+    unit += step
+    totals[3] += total(d12, unit) + total(d21, unit)
+    totals[4] += total(d22, unit + step)
 
 
 @cfunc
@@ -229,24 +247,41 @@ def dot_bands(a: pointer[f64], b: pointer[f64], size: index, totals: pointer[i64
 def multiply_digits(
     a: pointer[f64], a_rows: index, b: pointer[f64], b_rows: index, size: index, out: pointer[f64]
 ) -> cython.void:
-    """Long multiplication of two columns, row by row, into a_rows + b_rows rows of digits."""
+    """Long multiplication of whole digits, row by row, into a_rows + b_rows rows of digits."""
     radix: f64 = power_of_two(DIGIT_BITS)
     inverse: f64 = power_of_two(-DIGIT_BITS)
     pivot: f64 = 1.5 * power_of_two(52)
-    memset(out, 0, size * cython.sizeof(f64))
+    carries: pointer[f64] = ZEROS
     for place in range(a_rows + b_rows - 1):
-        first: index = max(0, place - a_rows + 1)
-        last: index = min(place, b_rows - 1)
         row: pointer[f64] = out + place * STRIDE
-        i: index = 0
-        while i < size:
-            column: Lanes = load(row + i)  # the carry from the place below
-            for k in range(first, last + 1):
-                column += load(a + (place - k) * STRIDE + i) * load(b + k * STRIDE + i)
-            carry: Lanes = (column * inverse + pivot) - pivot
-            store(row + i, column - carry * radix)
-            store(row + STRIDE + i, carry)
-            i += LANES
+        k: index = 0
+        while k < b_rows:  # a band of b at a time
+            a0: pointer[f64] = row_or_zeros(a, a_rows, place - k)
+            a1: pointer[f64] = row_or_zeros(a, a_rows, place - k - 1)
+            a2: pointer[f64] = row_or_zeros(a, a_rows, place - k - 2)
+            band: pointer[f64] = b + k * STRIDE
+            k += 3
+            i: index = 0
+            while i < size:
+                column: Lanes = load(carries + i) + load(a0 + i) * load(band + i)
+                column += load(a1 + i) * load(band + STRIDE + i)
+                column += load(a2 + i) * load(band + 2 * STRIDE + i)
+                if k == b_rows:
+                    carry: Lanes = (column * inverse + pivot) - pivot
+                    column -= carry * radix
+                    store(row + STRIDE + i, carry)
+                store(row + i, column)
+                i += LANES
+            carries = row
+        carries = row + STRIDE
+
+
+@cfunc
+@inline
+@nogil
+@exceptval(check=False)
+def row_or_zeros(digits: pointer[f64], rows: index, row: index) -> pointer[f64]:
+    return digits + row * STRIDE if 0 <= row < rows else ZEROS
 
 
 @cfunc
@@ -258,6 +293,8 @@ def decode(
     """Each finite value as mantissa * 2**(exponent - 1075)."""
     words: pointer[i64] = cast(pointer[i64], values)
     hidden_bit: i64 = cast(i64, 1) << 52
+    for line in range(size // 8):
+        prefetch(values + 8 * line + BLOCK)
     for i in range(size):
         field: i64 = (words[i] >> 52) & 0x7FF
         magnitude: i64 = (words[i] & (hidden_bit - 1)) | (hidden_bit if field else 0)
@@ -273,6 +310,7 @@ def install(table: cython.size_t) -> None:
     loops.top_exponent = top_exponent
     loops.cut_band = cut_band
     loops.remainders = remainders
+    loops.make_whole = make_whole
     loops.dot_bands = dot_bands
     loops.multiply_digits = multiply_digits
     loops.decode = decode

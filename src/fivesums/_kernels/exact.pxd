@@ -1,4 +1,3 @@
-cimport cython
 from fivesums._kernels.batch cimport Batch
 from fivesums._kernels.limbs cimport Number, Sums
 from fivesums._kernels.native cimport Strip, f64, i32, i64, i128, index, u64, u128
@@ -14,7 +13,6 @@ cdef struct Recent:
     i32 steps  # since the last settling; each moves a high part by 1 at most
     i32 misses
 
-@cython.no_gc
 cdef class ExactState(State):
     cdef Sums sums
     cdef Recent recent

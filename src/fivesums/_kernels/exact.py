@@ -48,6 +48,7 @@ from cython.cimports.libc.string import memset
 LOWEST_BIT = declare(i32, -1280)
 
 
+@cython.no_gc
 @cclass
 class ExactState(State):
     def __dealloc__(self) -> None:
@@ -137,7 +138,7 @@ class ExactState(State):
     @nogil
     @exceptval(check=False)
     def end_run(self, batch: Batch) -> cython.void:
-        cast(ExactBatch, batch).empty_buckets(address(self.sums))
+        cast(ExactBatch, batch).hand_over(address(self.sums))
 
     @cfunc
     @nogil

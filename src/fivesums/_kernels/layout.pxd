@@ -14,7 +14,6 @@ cdef struct Entries:
     i32 x, y, xx, xy, yy
 
 @cython.final
-@cython.no_gc
 cdef class Plan:
     cdef object storage
     cdef index columns, factor_count, term_count, total_degree, top_degree
@@ -23,7 +22,6 @@ cdef class Plan:
     cdef i32* degrees
 
 @cython.final
-@cython.no_gc
 cdef class Layout(Form):
     cdef readonly tuple monomials
     cdef readonly index columns, entry_count, degree

@@ -10,6 +10,8 @@ from cython.cimports.fivesums._kernels.state import Form
 FIVE_SUMS = ((), (0,), (0, 0), (1,), (0, 1), (1, 1))
 
 
+@cython.final
+@cython.no_gc
 @cclass
 class Plan:
     """Each monomial as a term: the product of two factors.
@@ -49,6 +51,8 @@ class Plan:
         self.degrees = cast(pointer[i32], self.terms + self.term_count)
 
 
+@cython.final
+@cython.no_gc
 @cclass
 class Layout(Form):
     """Sums of `monomials`, each a sorted tuple of column numbers; () is the total weight.

@@ -15,6 +15,7 @@ from cython.cimports.fivesums._kernels.native import (
     i64,
     i128,
     index,
+    int_from_bytes,
     leading_zeros,
     trailing_zeros,
     u64,
@@ -23,7 +24,6 @@ from cython.cimports.fivesums._kernels.native import (
 from cython.cimports.libc.string import memcpy, memmove, memset
 
 FIRST_WIDTH = declare(i32, 5)  # enough for the squares of ordinary data
-int_from_bytes = declare(object, int.from_bytes)
 
 
 @cfunc
@@ -194,6 +194,27 @@ def add_number(sums: pointer[Sums], entry: index, number: pointer[Number]) -> cy
 @nogil
 @exceptval(check=False)
 def add_integer(sums: pointer[Sums], entry: index, value: i128, exponent: i32) -> cython.void:
+    """value * 2**exponent, for a value under 2**126 in size."""
+    if value == 0:
+        return
+    if 0 < sums.width <= 8:  # the usual case, with no branch that depends on the value
+        words: pointer[u64] = entry_words(sums, entry)
+        at: i32 = (exponent >> 6) - cast(i32, words[0]) + 1
+        if 1 <= at <= sums.width - 2:
+            shift: i32 = exponent & 63
+            low: u128 = cast(u128, value) << shift
+            high: i64 = cast(i64, value >> 64) >> 1 >> (63 - shift)
+            total: u128 = (cast(u128, words[at + 1]) << 64 | words[at]) + low
+            words[at] = cast(u64, total)
+            words[at + 1] = cast(u64, total >> 64)
+            carry: i128 = high + (total < low)
+            for i in range(at + 2, sums.width + 1):
+                carry += words[i]
+                words[i] = cast(u64, carry)
+                carry >>= 64
+            if words[sums.width] + 1 > 1:
+                make_room(sums, entry, exponent >> 6, exponent >> 6)
+            return
     limbs = declare(u64[2])
     number: Number
     number.limbs = limbs
@@ -310,8 +331,7 @@ def to_python(number: pointer[Number]) -> object:
     if number.size <= 1:
         magnitude = number.limbs[0] if number.size else 0
     else:
-        data = PyBytes_FromStringAndSize(cast(cython.p_char, number.limbs), number.size * 8)
-        magnitude = int_from_bytes(data, "little")
+        magnitude = int_from_bytes(cast(cython.p_uchar, number.limbs), number.size * 8, True, False)
     return -magnitude if number.negative else magnitude
 
 

@@ -4,16 +4,12 @@ from fivesums._kernels.ratio cimport Ratio
 from fivesums._kernels.running cimport Running
 
 @cython.final
-@cython.no_gc
-@cython.freelist(8)
 cdef class Moments:
     cdef readonly i64 n
     cdef readonly object names, decay
     cdef readonly Ratio weight, mean_x, mean_y, sxx, sxy, syy
 
 @cython.final
-@cython.no_gc
-@cython.freelist(8)
 cdef class FloatMoments:
     cdef readonly i64 n
     cdef readonly object names, decay

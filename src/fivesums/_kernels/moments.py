@@ -13,6 +13,9 @@ from cython.cimports.fivesums._kernels.running import Running, readable_sums
 from cython.cimports.libc.math import NAN, copysign, isfinite, sqrt
 
 
+@cython.final
+@cython.no_gc
+@cython.freelist(8)
 @cclass
 class Moments:
     """In exact Ratios. Each finish is correctly rounded."""
@@ -67,6 +70,9 @@ class Moments:
         return Moments, (self.n, *sums, self.names, self.decay)
 
 
+@cython.final
+@cython.no_gc
+@cython.freelist(8)
 @cclass
 class FloatMoments:
     """In floats, for the formulas that cannot cancel. A finish that overflows is NaN."""
@@ -109,7 +115,11 @@ class FloatMoments:
         return copysign(sqrt(ab * (ab / aa) / bb), ab)
 
     def __reduce__(self) -> tuple:
-        return self.exact.__reduce__()
+        return unpickle_float_moments, (self.running, self.n, self.names)
+
+
+def unpickle_float_moments(running: Running, n: i64, names: object) -> FloatMoments:
+    return float_moments(address(running), n, names)
 
 
 @cfunc

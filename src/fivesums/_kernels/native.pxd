@@ -35,6 +35,7 @@ cdef extern from *:
 cdef extern from "Python.h":
     bint PyObject_GC_IsTracked(object)
     void PyObject_GC_UnTrack(void*)
+    object int_from_bytes "_PyLong_FromByteArray"(unsigned char*, size_t, bint little, bint signed_)
 
 cdef extern from "<fenv.h>" nogil:
     ctypedef struct fenv_t:
@@ -74,15 +75,19 @@ cdef struct BandTotals:
     i64 sums[3]
     i64 squares[5]
 
+cdef enum Cut:
+    WHOLE, BITS_REMAIN, TOO_LARGE
+
 cdef struct Centred:
     # Deviations from a point near the means: their sums, and their sums of products.
     f64 weight, x, y, xx, xy, yy
 
 cdef struct DigitLoops:
     i32 (*top_exponent)(f64*, index) noexcept nogil
-    bint (*cut_band)(f64*, index, i32, f64*, BandTotals*) noexcept nogil
-    void (*remainders)(f64*, index, i32, f64*, f64*) noexcept nogil
-    void (*dot_bands)(f64*, f64*, index, i64*) noexcept nogil
+    Cut (*cut_band)(f64*, index, i32, f64*, BandTotals*) noexcept nogil
+    void (*remainders)(f64*, index, f64*, f64*) noexcept nogil
+    void (*make_whole)(f64*, index, i32) noexcept nogil
+    void (*dot_bands)(f64*, f64*, index, i32, i32, i64*) noexcept nogil
     void (*multiply_digits)(f64*, index, f64*, index, index, f64*) noexcept nogil
     void (*decode)(f64*, index, i64*, i32*) noexcept nogil
 

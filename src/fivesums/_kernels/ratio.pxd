@@ -2,8 +2,6 @@ cimport cython
 from fivesums._kernels.native cimport f64, i64
 
 @cython.final
-@cython.no_gc
-@cython.freelist(32)
 cdef class Ratio:
     cdef readonly object numerator, denominator
     cdef readonly i64 exponent

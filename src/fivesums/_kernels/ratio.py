@@ -19,6 +19,9 @@ ONE = declare(object, 1)
 bit_length = declare(object, int.bit_length)
 
 
+@cython.final
+@cython.no_gc
+@cython.freelist(32)
 @cclass
 class Ratio:
     """numerator / denominator * 2**exponent, never reduced: a gcd costs more than it saves.

@@ -3,6 +3,7 @@
 import cython
 
 
+@cython.no_gc
 @cython.cclass
 class Snapshot:
     _moments = cython.declare(object, visibility="readonly")

@@ -1,4 +1,3 @@
-cimport cython
 from fivesums._kernels.batch cimport Batch, Refusal
 from fivesums._kernels.native cimport f64, i32, i64, index
 
@@ -6,11 +5,9 @@ cdef enum:
     MAX_COLUMNS = 1024
     MAX_STRIPS = MAX_COLUMNS + 2  # with counts and weights
 
-@cython.no_gc
 cdef class Form:
     cdef readonly index width
 
-@cython.no_gc
 cdef class State:
     cdef readonly i64 n, skipped
     cdef readonly Form _form

@@ -43,6 +43,7 @@ SMALLEST_BLOCK = declare(index, 16)
 SMALLEST_RELEASE = declare(index, 1 << 15)
 
 
+@cython.no_gc
 @cclass
 class Form:
     """A class and its settings. Two states merge only if they share the same Form object."""
@@ -51,6 +52,7 @@ class Form:
         self.width = width
 
 
+@cython.no_gc
 @cclass
 class State:
     # A subclass supplies the methods from here to `clear`. Those for one row count it too.

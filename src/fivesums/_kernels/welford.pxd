@@ -1,10 +1,8 @@
-cimport cython
 from fivesums._kernels.batch cimport Batch
 from fivesums._kernels.native cimport f64, index
 from fivesums._kernels.running cimport Running
 from fivesums._kernels.state cimport State
 
-@cython.no_gc
 cdef class FloatState(State):
     cdef Running running
 

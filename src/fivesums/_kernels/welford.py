@@ -11,6 +11,7 @@ from cython.cimports.libc.math import INFINITY, NAN, isfinite, isnan
 from cython.cimports.libc.string import memset
 
 
+@cython.no_gc
 @cclass
 class FloatState(State):
     @cfunc

@@ -4,7 +4,7 @@ A piece is a list, a numpy array (perhaps masked) or an Arrow array.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
-from itertools import islice, zip_longest
+from itertools import accumulate, islice, pairwise, zip_longest
 from typing import Any
 
 from fivesums.columns.scalars import is_from
@@ -15,10 +15,17 @@ NamedColumns = Sequence[tuple[str, Any]]
 
 
 def aligned_pieces(columns: NamedColumns, rows: int) -> Iterator[tuple[Piece, ...]]:
-    """A piece of each column in turn. Columns that have a length are checked before the first."""
+    """A piece of each column in turn. Columns that have a length are checked before the first.
+
+    A piece has at most `rows` rows, or four times as many where it needs no copy.
+    """
     _check_indexes(columns)
     sources = [(name, _one_dimensional(values, name)) for name, values in columns]
     _check_lengths([(name, len(values)) for name, values in sources if isinstance(values, Sized)])
+    if all(_slices(values) for _, values in sources):
+        for start, stop in pairwise(_cuts([values for _, values in sources], rows)):
+            yield tuple(_slice(values, start, stop) for _, values in sources)
+        return
     done = 0
     for pieces in zip_longest(*(_pieces(values, rows) for _, values in sources), fillvalue=()):
         if len(set(map(len, pieces))) > 1:
@@ -29,6 +36,40 @@ def aligned_pieces(columns: NamedColumns, rows: int) -> Iterator[tuple[Piece, ..
             )
         done += len(pieces[0])
         yield pieces
+
+
+def _cuts(columns: list[Any], rows: int) -> list[int]:
+    """Equal pieces that share out evenly over 2, 4 or 8 threads, whichever the machine has."""
+    size = len(columns[0])
+    if size <= rows // 16:
+        return [0, size] if size else []
+    joints = {0, size}
+    in_place = all(map(_is_read_in_place, columns))
+    for chunks in map(_chunk_sizes, columns):
+        if len(chunks) * (rows // 16) <= size:
+            joints.update(accumulate(chunks))
+        else:  # small chunks are worth copying together
+            in_place = False
+    longest = 4 * rows if in_place else rows
+    cuts = []
+    for start, stop in pairwise(sorted(joints)):
+        length = stop - start
+        count = next((k for k in (1, 2, 4) if length <= k * rows), -(-length // (8 * longest)) * 8)
+        cuts += [start + length * i // count for i in range(count)]
+    return [*cuts, size]
+
+
+def _chunk_sizes(values: Any) -> list[int]:
+    if is_from(values, "polars", "Series"):
+        return list(values.chunk_lengths())
+    if is_from(values, "pandas.arrays", "ArrowExtensionArray"):
+        values = values.__arrow_array__()
+    return list(map(len, values.chunks)) if is_from(values, "pyarrow", "ChunkedArray") else []
+
+
+def _is_read_in_place(values: Any) -> bool:
+    kind = values.type if is_from(values, "pyarrow", "Array", "ChunkedArray") else values.dtype
+    return str(kind).lower().startswith(("float32", "float64", "double", "int", "uint"))
 
 
 def _check_lengths(lengths: list[tuple[str, int]]) -> None:
@@ -90,16 +131,19 @@ def _slices(values: Any) -> bool:
 
 
 def _pieces(values: Any, rows: int) -> Iterator[Piece]:
-    if type(values) is list or is_from(values, "numpy", "ndarray"):
+    if type(values) is list or _slices(values):
         for start in range(0, len(values), rows):
-            yield values[start : start + rows]
-    elif _slices(values):
-        for start in range(0, len(values), rows):
-            yield _as_piece(values if len(values) <= rows else values[start : start + rows])
+            yield _slice(values, start, start + rows)
     else:
         remaining = iter(values)
         while piece := list(islice(remaining, rows)):
             yield piece
+
+
+def _slice(values: Any, start: int, stop: int) -> Piece:
+    if type(values) is list or is_from(values, "numpy", "ndarray"):
+        return values[start:stop]
+    return _as_piece(values if start == 0 and stop >= len(values) else values[start:stop])
 
 
 def _as_piece(values: Any) -> Piece:

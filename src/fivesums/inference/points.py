@@ -50,7 +50,9 @@ def affine(values: Any, name: str, centre: Ratio, slope: Ratio, level: Ratio) ->
         return float(level + slope * (point(values, name) - centre))
     import numpy as np
 
-    parts = _two_doubles(centre), _two_doubles(slope), _two_doubles(level)
+    high, low = _two_doubles(centre)
+    moved_level = level + slope * (exact(high) + low - centre)  # to where two doubles put the centre
+    parts = (high, low), _two_doubles(slope), _two_doubles(moved_level)
     results = [np.empty(0)]
     for (piece,) in aligned_pieces([(name, values)], 1 << 18):
         column = numbers(piece, name)
