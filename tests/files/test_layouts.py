@@ -78,6 +78,10 @@ SAME_TABLE = {
     "totals under names": "who,x,y\nAl,1.5,20\nBo,2.25,-3\nCy,4,17.5\nTotal,7.75,34.5\n",
     "statistics under names": "who,x,y\nAl,1.5,20\nBo,2.25,-3\nCy,4,17.5\nMin,1,2\nMax,4,5\n",
     "somebody called Max": "who,x,y\nAl,1.5,20\nBo,2.25,-3\nMax,4,17.5\n",
+    "totals without a label": "t,x,y\n" + TIMED + ",7.75,34.5\n",
+    "sign apart from its number": "x,y\n+ 1.5,+ 20\n+ 2.25,-  3\n+ 4,+ 17.5\n",
+    "types under the names": "t,x,y\n20d,14n,10n\n" + TIMED,
+    "name with no field below it": "x\ty\tComment\n1,50\t20\n2,25\t-3\n4,00\t17,5\n",
     "subtotal": "t,x,y\n" + TIMED.replace("20\n", "20\nSubtotal,1.5,20\n"),
     "trailer with a table": "t,x,y\n" + TIMED + "\nSummary\nstat,x,y\nmin,1.5,-3\nmax,4,20\n",
     "code fence": f"```csv\n{CLEAN}```\n",
@@ -110,6 +114,16 @@ def test_no_header_and_a_first_row_without_readings(read):
 def test_first_row_without_readings_is_a_row_and_not_units(read):
     text = "site,x,y\nnorth,NA,NA\nnorth,1,2\n"
     assert read(text, "x", "y").rows == [(None, None), (1, 2)]
+
+
+def test_half_a_first_row_is_counted(read):
+    found = read("7\n" + CLEAN[4:], "1", "2")
+    assert (found.rows, found.omitted) == (ROWS, {"not_data": 1})
+
+
+def test_decimal_comma_is_not_taken_for_an_unnamed_first_column(read):
+    with pytest.raises(InputError, match="commas inside numbers"):
+        read("Time,Value\n10:00,21,5\n10:10,21,0\n", "Value")
 
 
 def test_names_replace_a_header(read):

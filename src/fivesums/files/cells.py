@@ -16,7 +16,8 @@ _SPREADSHEET_ERRORS = ("#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!",
 MISSING_WORDS = frozenset(_NO_VALUE + _DASHES + _SPREADSHEET_ERRORS)
 
 _NUMBER = re.compile(
-    r"""[-+−]?(?: (?: \d{1,3}(?:[,.'’\ \xa0\u202f]\d{3})+ | \d+ ) (?:[.,]\d+|\.)? | [.,]\d+ )
+    r"""(?:[-+−]\ *)?
+        (?: (?: \d{1,3}(?:[,.'’\ \xa0\u202f]\d{3})+ | \d+ ) (?:[.,]\d+|\.)? | [.,]\d+ )
         (?:[ed][-+]?\d+)? \ ?%?
       | [-+]?inf(?:inity)?""",
     re.VERBOSE | re.IGNORECASE,

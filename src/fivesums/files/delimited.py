@@ -46,6 +46,8 @@ class Delimited(Table):
         self._text = text
 
     def parts(self, chosen: Sequence[int]) -> Iterator[Part]:
+        strays = [Omission(index + 1, NOT_DATA) for index in self.layout.strays]
+        yield Part(lambda: block_of_text([], len(chosen), omissions=strays))
         # Lines that are not rows are held back until a row follows; if none does, they were
         # a trailer. A record of several lines is held back in the same way until it is whole.
         held = NO_LINES
@@ -195,7 +197,7 @@ class Delimited(Table):
             return False
         if text.strip(PADDING) in layout.heading or layout.is_comment(cells):
             return True
-        if layout.starts_with_value and layout.is_total(cells):
+        if layout.starts_with_value and cells[0].strip() and layout.is_total(cells):
             return True
         is_sentence = len(cells) < layout.least_width or (layout.width > 1 and is_blank(cells[1:]))
         return is_sentence and layout.starts_with_value and not has_values(kinds_of(cells))

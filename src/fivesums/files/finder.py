@@ -13,7 +13,7 @@ from fivesums.files.layout import Layout
 from fivesums.files.limits import MAX_PREAMBLE_LINES
 from fivesums.files.records import SPACES
 from fivesums.files.sections import Row, Section, rows_of, sections_of
-from fivesums.files.table import Column, NoRows, Settings, check_width
+from fivesums.files.table import Column, EmptyFile, NoRows, Settings, check_width
 
 # Where two delimiters do equally well, the one that is rarer inside text wins.
 _DELIMITERS = ("\t", ";", "|", ",", SPACES)
@@ -34,9 +34,11 @@ class _Candidate:
 
     @property
     def header_fit(self) -> int:
-        """2 for a name over every column, 1 for one name short, 0 for no header or a misfit."""
-        if self.header is None or not self.header.fits:
+        """2 for a name over every column, 1 for a name too few or some too many, else 0."""
+        if self.header is None:
             return 0
+        if not self.header.fits:
+            return int(len(self.header.names) > self.section.width > 1)
         if self.section.width == 1 and _GLUED.search(self.header.names[0]):
             return 0
         # One name over two fields has already been weighed against one column of decimals.
@@ -177,7 +179,8 @@ def _layout(best: _Candidate, lines: Sequence[str], settings: Settings, file: st
         )
         for at in range(count)
     ]
-    return Layout(best.delimiter, columns, section.width, first, _set(lines[:first]))
+    strays = [] if header else [row.start for row in section.body if row.start < first]
+    return Layout(best.delimiter, columns, section.width, first, _set(lines[:first]), strays)
 
 
 def _refuse_misfit_header(
@@ -207,7 +210,7 @@ def _without_readings(
 ) -> Layout:
     """The layout of a file that has its header but no readings yet."""
     if not "".join(lines).strip(PADDING):
-        raise NoRows(f"{file} is empty")
+        raise EmptyFile(f"{file} is empty")
     wanted = {names.folded(each) for each in settings.wanted}
 
     def found(row: Row) -> int:

@@ -5,16 +5,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from fivesums.files import names
-from fivesums.files.cells import EMPTY, MISSING, NUMBER, PADDING, TIME, WORDS, has_values
+from fivesums.files.cells import EMPTY, MISSING, PADDING, TIME, WORDS, has_values
 from fivesums.files.records import SPACES
 from fivesums.files.sections import Row, Section
 
 _UNIT = re.compile(
     r"""[(\[].*[)\]] | \S{0,5}[/%°µμ²³^]\S{0,5} | deg\w* | pp[mbt] | [hkm]?pa | m?bar | psi
       | [ckm]?m | [mk]?[vawg] | m?s(?:ec)? | k?hz | [cfk] | ft | m?l | volts? | units? | smp | avg
-      | [ymdhs]+(?:[-/:. ][ymdhs]+)+""",
+      | [ymdhs]+(?:[-/:. ][ymdhs]+)+ | \d+[a-z] | string | double | float\d* | u?int\d* | long""",
     re.VERBOSE | re.IGNORECASE,
 )
+_NAMES_A_TIME = re.compile("date|time", re.IGNORECASE)
 # Units, types and serial numbers can put a few rows between the names and the readings.
 _MOST_ROWS_ABOVE_DATA = 50
 
@@ -48,7 +49,9 @@ def find_header(
         titles, fits = aligned
         spellings = {names.folded(title) for title in titles} - {""}
         found = len(targets & spellings)
-        if not (found or _reads_as_names(row, section, len(spellings))):
+        # A row with too many names is a header only if it stands just above the readings.
+        is_placed = fits or row in section.above[-3:]
+        if not (found or (is_placed and _reads_as_names(row, section, len(spellings)))):
             continue
         telling = sum(not _UNIT.fullmatch(each) for each in spellings)
         merit = (found, fits, not has_values(row.kinds), telling, row.start)
@@ -90,8 +93,10 @@ def _is_reading(row: Row, section: Section) -> bool:
         if section.kinds[0] == TIME and row.kinds[0] == WORDS:
             return False
         # The unit of a pure number is written 1.
-        pairs = zip(cells, row.kinds, strict=True)
-        return any(kind == TIME or (kind == NUMBER and cell != "1") for cell, kind in pairs)
+        return any(
+            has_values(kind) and has_values(column) and cell != "1"
+            for cell, kind, column in zip(cells, row.kinds, section.kinds, strict=False)
+        )
     if has_values(row.kinds):
         return True
     if len(cells) != section.width:
@@ -114,7 +119,10 @@ def _aligned(
         return titles, True
     if len(titles) > section.width:
         return None if delimiter == SPACES else (titles, False)
-    if len(titles) == section.used - 1 and not (line.startswith("#") and len(titles) == 1):
+    if 0 < len(titles) == section.used - 1 and not (line.startswith("#") and len(titles) == 1):
+        # A time's name belongs over the time, so the spare field is elsewhere: a torn number.
+        if section.kinds[0] == TIME != section.kinds[1] and _NAMES_A_TIME.match(titles[0]):
+            return None
         return ["", *titles], not _is_one_column(section, delimiter)
     return None
 

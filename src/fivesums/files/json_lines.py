@@ -21,7 +21,7 @@ from fivesums.files.table import (
     UNREADABLE,
     Block,
     Column,
-    NoRows,
+    EmptyFile,
     Omission,
     Part,
     Settings,
@@ -112,7 +112,7 @@ class JsonLines(Table):
                 f"{self.file} is not JSON Lines: no line holds a whole, valid JSON object. "
                 "If it is indented JSON, pipe it through jq -c"
             )
-        return NoRows(f"{self.file} has no whole JSON object")
+        return EmptyFile(f"{self.file} has no whole JSON object")
 
     def _record(self, line: str, number: int) -> dict[str, Any] | None:
         """The object on a line, if there is one."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from fivesums.files.cells import EMPTY, NUMBER, PADDING, TIME, WORDS, has_values, kind_of, kinds_of
+from fivesums.files.numerals import parse_number
 from fivesums.files.records import Record
 from fivesums.files.table import Column
 
@@ -25,6 +26,8 @@ class Layout:
     """The index of the first line of data."""
     heading: frozenset[str]
     """The lines above the data, which a logger writes again when it restarts."""
+    strays: Sequence[int] = ()
+    """Lines of values just above a table with no header, such as half of its first row."""
 
     @cached_property
     def least_width(self) -> int:
@@ -56,14 +59,28 @@ class Layout:
         return bool(first) and first in self._labels
 
     def is_total(self, cells: Sequence[str]) -> bool:
-        """Whether a row's first cell labels it as a sum or a statistic of the others."""
+        """Whether a row is a sum or a statistic of the others, by its label or its size."""
         first = cells[0].strip(PADDING)
+        if not first:
+            return self._outgrows_rows(cells)
         labelled = _TOTAL.fullmatch(first) or _STATISTIC.fullmatch(first)
         return bool(labelled) and not self.starts_like_data(cells)
 
+    def _outgrows_rows(self, cells: Sequence[str]) -> bool:
+        """Whether a row lacks the time or name that others have, and is as large as their sum."""
+        if self.columns[0].kind == NUMBER or "" in self.columns[0].sample[:-1]:
+            return False
+        exceeds = []
+        for cell, column in zip(cells, self.columns, strict=False):
+            if len(column.sample) > 2 and (number := parse_number(cell.strip())) is not None:
+                others = [parse_number(other) or 0 for other in column.sample[:-1]]
+                exceeds.append(abs(number) > max(0.99 * abs(sum(others)), *map(abs, others)))
+        return bool(exceeds) and all(exceeds)
+
     def could_be_a_name(self, cells: Sequence[str]) -> bool:
         """Whether a label such as Max may as well be one of the first column's values."""
-        return not self.starts_with_value and not _TOTAL.fullmatch(cells[0].strip(PADDING))
+        first = cells[0].strip(PADDING)
+        return bool(first) and not self.starts_with_value and not _TOTAL.fullmatch(first)
 
     def is_comment(self, cells: Sequence[str]) -> bool:
         first = cells[0].lstrip(PADDING)

@@ -7,7 +7,7 @@ same file, and a new file under an old name is not. It keeps digests only, never
 import hashlib
 import zlib
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
@@ -38,6 +38,12 @@ class Entry:
     unfinished: tuple[int, bytes] | None = None
     """The length and digest of one more row, which had no line end and may yet grow."""
 
+    @property
+    def marks(self) -> set[object]:
+        """What a longer or shorter version of the file would have in common with this one."""
+        marks: set[object] = {self.opening, self.place, *self.landmarks}
+        return marks - {b""} if self.rows > 1 else set()
+
 
 def digest_of(data: bytes) -> bytes:
     return hashlib.sha256(data).digest()[:16]
@@ -66,12 +72,7 @@ class Resumption:
         """How many of the file's rows the state already had."""
         return self.continues.rows if self.continues else 0
 
-    @property
-    def caught_up(self) -> bool:
-        """Whether the file is known to hold all that its entry does."""
-        return self._waiting is None and self._rows >= self.held
-
-    def new_rows(self, batch: Batch) -> list[Batch]:
+    def new_rows(self, batch: Batch) -> Iterable[Batch]:
         """What is new in this batch, and in any kept waiting until the file was recognised."""
         if self._waiting is None:
             return [self._take(batch)]
@@ -79,12 +80,12 @@ class Resumption:
         rows = sum(map(len, self._waiting))
         return self._recognise() if rows >= (1 if self._live else _OPENING_ROWS) else []
 
-    def finish(self) -> list[Batch]:
+    def finish(self) -> Iterator[Batch]:
         """The batches still waiting when the file ends."""
-        batches = [] if self._waiting is None else self._recognise()
-        if not self.caught_up:
+        if self._waiting is not None:
+            yield from self._recognise()
+        if self._rows < self.held:
             raise self._overlap("is a shorter version of a file that the state holds")
-        return batches
 
     def entry(self) -> Entry:
         """The record of all the file's rows so far."""
@@ -101,7 +102,7 @@ class Resumption:
     def _place(self, first: list[bytes]) -> bytes:
         return digest_of(self._path + b"\0" + b"".join(first[:2])) if self._path else b""
 
-    def _recognise(self) -> list[Batch]:
+    def _recognise(self) -> Iterator[Batch]:
         waiting, self._waiting = self._waiting or [], None
         text = b"".join(batch.whole_rows() for batch in waiting)
         first = _first_lines(text, _OPENING_ROWS)
@@ -132,7 +133,7 @@ class Resumption:
             and place in {e.place for e in self._entries} - {b""}
         ):
             raise self._overlap("has been changed since the state took its rows")
-        return [self._take(batch) for batch in waiting]
+        return map(self._take, waiting)
 
     def _take(self, batch: Batch) -> Batch:
         if not len(batch):

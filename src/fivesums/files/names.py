@@ -24,6 +24,11 @@ def unnamed(index: int) -> str:
     return f"column {index + 1}"
 
 
+def is_unnamed(name: str) -> bool:
+    """Whether this is such a name."""
+    return name.startswith("column ") and is_position(name[7:])
+
+
 def is_position(wanted: str) -> bool:
     """Whether this could mean a column counted from 1."""
     return wanted.isascii() and wanted.isdigit() and len(wanted) < 10
@@ -53,7 +58,7 @@ def require(wanted: str, names: Sequence[str], file: str) -> int:
     if index is not None:
         return index
     message = f"{file} has no column {quoted(wanted)}."
-    if all(name == unnamed(index) for index, name in enumerate(names)):
+    if all(map(is_unnamed, names)):
         raise InputError(
             f"{message} It has {len(names)} columns and no header: give positions from 1, "
             "or name the columns with --names A,B"

@@ -78,16 +78,18 @@ class NumberReader:
     def read(self, cells: pa.Array) -> Numbers:
         if not pa.types.is_string(cells.type):
             return _from_typed(cells)
-        if (values := self._cast(cells)) is not None:
-            return values
-        cells = pc.utf8_trim(cells, PADDING)
-        cells = blanked(cells, pc.is_in(pc.ascii_lower(cells), _missing_words()))
-        if (values := self._cast(cells)) is not None:
-            return values
+        # The cheapest remedy first: most columns need none, and many have only padding.
+        for remedy in (lambda same: same, pc.ascii_trim_whitespace, without_missing_words):
+            cells = remedy(cells)
+            if (values := self._cast(cells)) is not None:
+                return values
         return _from_text(self._one_by_one(cells))
 
     def _cast(self, cells: pa.Array) -> Numbers | None:
         """The numbers, if all are plain and have the decimal mark that is expected."""
+        # A cast is slow for every cell that it fails on, so look before trying.
+        if not _has_only_figures(cells):
+            return None
         marks = self.column.decimals or self.file.decimals
         if marks == {","}:
             cells = _with_marks_swapped(cells)
@@ -137,8 +139,26 @@ def blanked(cells: pa.Array, where: pa.Array) -> pa.Array:
     return pc.if_else(where, pa.nulls(len(cells), cells.type), cells)
 
 
+def without_missing_words(cells: pa.Array) -> pa.Array:
+    """Text without its padding, and null where it says that there is no value."""
+    cells = pc.utf8_trim(cells, PADDING)
+    return blanked(cells, pc.is_in(pc.ascii_lower(cells), _missing_words()))
+
+
+def _has_only_figures(cells: pa.Array) -> bool:
+    """Whether the text has no padding, and no letter but an exponent's."""
+    codes = np.frombuffer(cells.buffers()[2] or b"", np.uint8)
+    if codes.min(initial=ord("0")) < ord("+"):
+        return False
+    return bool(
+        codes.max(initial=0) <= ord("9") or ((codes <= ord("9")) | (codes | 32 == ord("e"))).all()
+    )
+
+
 def _typed_plainly(text: str) -> str:
-    return text.translate(_TYPOGRAPHY).removesuffix("%").strip()
+    text = text.translate(_TYPOGRAPHY).removesuffix("%").strip()
+    # Fixed-width loggers keep the sign at the left of the field.
+    return text[0] + text[1:].lstrip() if text[:2] in ("+ ", "- ") else text
 
 
 def _rewritten(text: str, roles: dict[str, Any]) -> str | None:

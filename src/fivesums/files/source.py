@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import IO, Any, Literal
 
@@ -35,7 +36,7 @@ class Source:
     """Columns that a Parquet folder holds in its paths, as in `site=north/part-0.parquet`."""
     bytes_read: int = 0
 
-    @property
+    @cached_property
     def size(self) -> int:
         """The bytes on disk; 0 for a pipe."""
         return self.path.stat().st_size if self.path else 0

@@ -100,7 +100,11 @@ class BadCells(Exception):
 
 
 class NoRows(InputError):
-    """A file has nothing in it."""
+    """A file or sheet holds no table."""
+
+
+class EmptyFile(NoRows):
+    """A file has nothing in it yet."""
 
 
 class Table(ABC):

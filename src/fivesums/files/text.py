@@ -91,7 +91,7 @@ def chunks(pieces: Iterable[bytes], encoding: str, file: str) -> Iterator[Chunk]
             if not end:
                 rest += piece
                 continue
-            data, rest = b"".join((rest, memoryview(piece)[:end])), piece[end:]
+            data, rest = rest + memoryview(piece)[:end], piece[end:]
             count = int(np.count_nonzero(np.frombuffer(data, np.uint8) == _LINE_FEED))
             yield Chunk(data, line, count)
             line += count

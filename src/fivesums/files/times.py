@@ -13,8 +13,14 @@ from numpy.typing import NDArray
 from fivesums.errors import InputError
 from fivesums.files import calendars
 from fivesums.files.calendars import SECOND, Spelling
-from fivesums.files.cells import MISSING_WORDS, NUMBER, PADDING, commonest_kind, kinds_of, quoted
-from fivesums.files.numerals import Notation, NumberReader, as_doubles, blanked, parse_number
+from fivesums.files.cells import NUMBER, commonest_kind, kinds_of, quoted
+from fivesums.files.numerals import (
+    Notation,
+    NumberReader,
+    as_doubles,
+    parse_number,
+    without_missing_words,
+)
 from fivesums.files.table import BadCells, Mask, Settings
 
 Times = NDArray[np.datetime64]
@@ -216,8 +222,7 @@ def _unit(texts: list[str], example: str) -> str | None:
 
 
 def _trimmed(cells: pa.Array) -> pa.Array:
-    cells = pc.utf8_trim(pc.replace_substring(cells, "\u202f", " "), PADDING)
-    return blanked(cells, pc.is_in(pc.ascii_lower(cells), pa.array(sorted(MISSING_WORDS))))
+    return without_missing_words(pc.replace_substring(cells, "\u202f", " "))
 
 
 def _present(cells: pa.Array) -> Mask:
