@@ -17,6 +17,7 @@ DIRECTIVES = {
     "auto_pickle": False,
     "boundscheck": False,
     "cdivision": True,
+    "initializedcheck": False,
     "infer_types": True,
 }
 

@@ -1,5 +1,6 @@
 """The msgpack envelope around a state, as docs/format.md specifies it."""
 
+from collections.abc import Callable
 from typing import Any
 from zlib import crc32
 
@@ -24,8 +25,18 @@ def encode(packed_body: list[bytes]) -> bytes:
 
 
 def pack(value: object) -> bytes:
-    packed: bytes = msgpack.packb(value, unicode_errors="surrogatepass")
-    return packed
+    return packer()(value)
+
+
+def packer() -> Callable[[object], bytes]:
+    """As `pack`, and quicker for many values in one thread."""
+    pack_one: Callable[[object], bytes] = msgpack.Packer(unicode_errors="surrogatepass").pack
+    return pack_one
+
+
+def array_start(length: int) -> bytes:
+    start: bytes = msgpack.Packer().pack_array_header(length)
+    return start
 
 
 def enclose(packed_body: list[bytes], packed_meta: bytes | None = None) -> list[bytes]:

@@ -72,7 +72,10 @@ def test_holders(hold, values):
 @pytest.mark.parametrize(
     "column",
     [
-        *(np.array(VALUES, dtype) for dtype in "f2 f4 f8 >f4 g i1 i2 i4 u1 u2 u4 u8".split()),
+        *(
+            np.array(VALUES, dtype)
+            for dtype in ["f2", "f4", "f8", ">f4", "g", "i1", "i2", "i4", "u1", "u2", "u4", "u8"]
+        ),
         unaligned(VALUES),
         pa.array(np.array(VALUES, "f2")),
         pa.array(map(Decimal, VALUES)),
@@ -104,11 +107,28 @@ def test_nulls_are_skipped_and_integers_stay_whole(hold):
 
 
 def test_scalars():
-    values = [True, np.True_, np.float32(0.1), np.float16(0.1), Decimal("0.1"), Fraction(1, 3), 10**400, 0.5]
+    values = [
+        True,
+        np.True_,
+        np.float32(0.1),
+        np.float16(0.1),
+        Decimal("0.1"),
+        Fraction(1, 3),
+        10**400,
+        0.5,
+    ]
     plain = [1, 1, float(np.float32(0.1)), float(np.float16(0.1)), 0.1, 1 / 3, 10**400, 0.5]
     assert FiveSums.of(values, values).sums.x == sum(map(Fraction, plain))
     assert by_row(values) == Summary.of(plain)
-    gaps = [None, pd.NA, pd.NaT, np.ma.masked, np.datetime64("NaT", "s"), Decimal("sNaN"), pa.scalar(None)]
+    gaps = [
+        None,
+        pd.NA,
+        pd.NaT,
+        np.ma.masked,
+        np.datetime64("NaT", "s"),
+        Decimal("sNaN"),
+        pa.scalar(None),
+    ]
     assert by_row(gaps).skipped == Summary.of(gaps).skipped == len(gaps)
     for flags in np.array([True, False]), pa.array([True, False]), pd.array([True, False]):
         assert Summary.of(flags) == Summary.of([1, 0])
@@ -141,7 +161,13 @@ def test_times_become_seconds(column):
 
 def test_dates_and_nanoseconds():
     day = date(1969, 12, 1)
-    for column in [day], np.array([day], "M8[D]"), np.array([day], "M8[M]"), pa.array([day]), pl.Series([day]):
+    for column in (
+        [day],
+        np.array([day], "M8[D]"),
+        np.array([day], "M8[M]"),
+        pa.array([day]),
+        pl.Series([day]),
+    ):
         assert Summary.of(column) == Summary.of([-31 * 86400])
     ticks = np.random.default_rng(0).integers(-(2**62), 2**62, 3000)
     seconds = Summary.of([value / 10**9 for value in ticks.tolist()])
@@ -197,7 +223,10 @@ def test_large_columns_in_unlike_chunks(tmp_path):
     expected = FiveSums.of(x, y)
     chunked = pa.chunked_array(np.array_split(y, 7))
     assert FiveSums.of(np.load(tmp_path / "x.npy", mmap_mode="r"), chunked) == expected
-    assert FiveSums.of(pl.from_arrow(pa.chunked_array(np.array_split(x, 3)), rechunk=False), chunked) == expected
+    assert (
+        FiveSums.of(pl.from_arrow(pa.chunked_array(np.array_split(x, 3)), rechunk=False), chunked)
+        == expected
+    )
     assert FiveSums.of(pa.chunked_array(np.array_split(x, 900)), iter(y.tolist())) == expected
     weights = np.ones(900_000)
     weights[-1] = -1

@@ -65,7 +65,7 @@ def test_a_count_repeats_the_row(kind, data):
     kind.assert_same(kind.of(rows, counts=counts), repeated)
 
 
-@each(lambda kind: not kind.is_ordered)
+@each()
 @given(data=st.data())
 def test_weights_agree_by_row_and_by_batch(kind, data):
     rows = data.draw(rows_for(kind))

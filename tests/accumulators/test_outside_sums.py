@@ -34,7 +34,10 @@ def test_moments_merge_with_rows():
 def test_rounded_perfect_lines_are_accepted(n):
     for seed in range(50):
         x = np.random.default_rng(seed).normal(size=n)
-        for acc in FiveSums.from_sums(*sums(x, 0.3 * x + 1)), FiveSums.from_moments(*moments(x, 0.3 * x + 1)):
+        for acc in (
+            FiveSums.from_sums(*sums(x, 0.3 * x + 1)),
+            FiveSums.from_moments(*moments(x, 0.3 * x + 1)),
+        ):
             assert 1 - 1e-9 < acc.fit().rvalue <= 1
             assert acc.fit().slope == pytest.approx(0.3, rel=1e-9)
 

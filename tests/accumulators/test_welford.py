@@ -37,7 +37,10 @@ def test_any_offset(build, offset, is_sorted):
     rng = np.random.default_rng(0)
     steps = rng.integers(0, 1000, 3000)
     steps = np.sort(steps) if is_sorted else steps
-    x, y = (np.array([offset + k for k in c.tolist()]) for c in (steps, 2 * steps + rng.integers(0, 500, 3000)))
+    x, y = (
+        np.array([offset + k for k in c.tolist()])
+        for c in (steps, 2 * steps + rng.integers(0, 500, 3000))
+    )
     assert fields(build(x, y)) == pytest.approx(fields(FiveSums.of(x, y)), rel=1e-12, abs=0)
 
 

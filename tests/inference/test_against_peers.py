@@ -22,7 +22,11 @@ quick = settings(max_examples=20)
 def samples(draw):
     rng = np.random.default_rng(draw(st.integers(0, 2**32)))
     x = rng.normal(3, 2, draw(st.integers(5, 700)))
-    return x, draw(st.sampled_from([-2, 0, 0.3, 1])) * x + rng.normal(size=len(x)), rng.uniform(0.2, 3, len(x))
+    return (
+        x,
+        draw(st.sampled_from([-2, 0, 0.3, 1])) * x + rng.normal(size=len(x)),
+        rng.uniform(0.2, 3, len(x)),
+    )
 
 
 def close(expected):
@@ -30,7 +34,9 @@ def close(expected):
 
 
 def assert_same_test(ours, theirs, level):
-    assert (ours.tvalue, ours.df, ours.pvalue) == close((theirs.statistic, theirs.df, theirs.pvalue))
+    assert (ours.tvalue, ours.df, ours.pvalue) == close(
+        (theirs.statistic, theirs.df, theirs.pvalue)
+    )
     assert ours.confidence_interval(level) == close(tuple(theirs.confidence_interval(level)))
 
 
@@ -63,10 +69,18 @@ def test_weighted_fit(kind, sample, intercept, level):
     design = sm.add_constant if intercept else lambda values: values[:, None]
     theirs = sm.WLS(y, design(x), weights).fit()
     ours = kind.of(x, y, weights=weights).fit(intercept=intercept)
-    assert (ours.slope, ours.stderr, ours.df) == close((theirs.params[-1], theirs.bse[-1], theirs.df_resid))
-    assert (ours.rsquared, ours.fvalue, ours.pvalue) == close((theirs.rsquared, theirs.fvalue, theirs.pvalues[-1]))
-    assert (ours.ss_model, ours.ss_residual, ours.residual_std**2) == close((theirs.ess, theirs.ssr, theirs.scale))
-    assert ours.slope_test().confidence_interval(level) == close(tuple(theirs.conf_int(1 - level)[-1]))
+    assert (ours.slope, ours.stderr, ours.df) == close(
+        (theirs.params[-1], theirs.bse[-1], theirs.df_resid)
+    )
+    assert (ours.rsquared, ours.fvalue, ours.pvalue) == close(
+        (theirs.rsquared, theirs.fvalue, theirs.pvalues[-1])
+    )
+    assert (ours.ss_model, ours.ss_residual, ours.residual_std**2) == close(
+        (theirs.ess, theirs.ssr, theirs.scale)
+    )
+    assert ours.slope_test().confidence_interval(level) == close(
+        tuple(theirs.conf_int(1 - level)[-1])
+    )
     if intercept:
         assert ours.intercept_test(1).pvalue == close(float(theirs.t_test("const = 1").pvalue))
     new = np.array([-4.0, 3.0, 10.0])
@@ -103,8 +117,12 @@ def test_agreement(kind, sample, level, margin):
     std, z = differences.std(ddof=1), stats.norm.isf((1 - level) / 2)
     limits = differences.mean() + np.array([-z, z]) * std
     assert ours.limits(level) == close(tuple(limits))
-    margins = np.array([-1, 1]) * stats.t.isf(0.025, n - 1) * std * math.sqrt(1 / n + z * z / (2 * n - 2))
+    margins = (
+        np.array([-1, 1]) * stats.t.isf(0.025, n - 1) * std * math.sqrt(1 / n + z * z / (2 * n - 2))
+    )
     assert np.array(ours.limit_intervals(level)) == close(limits[:, None] + margins)
     pvalue, lower, upper = ttost_paired(x, y, -margin, margin)
     test = ours.equivalence(margin)
-    assert (test.pvalue, test.lower.pvalue, test.upper.pvalue) == close((pvalue, lower[1], upper[1]))
+    assert (test.pvalue, test.lower.pvalue, test.upper.pvalue) == close(
+        (pvalue, lower[1], upper[1])
+    )

@@ -59,7 +59,14 @@ def test_constant_x(kind, n):
 def test_two_rows(kind):
     fit = kind.of([0.1, 0.7], [0.3, -1.1]).fit()
     assert (fit.rvalue, fit.df, fit.ss_residual) == (-1, 0, 0)
-    assert not defined(fit) & {"stderr", "intercept_stderr", "tvalue", "fvalue", "pvalue", "residual_std"}
+    assert not defined(fit) & {
+        "stderr",
+        "intercept_stderr",
+        "tvalue",
+        "fvalue",
+        "pvalue",
+        "residual_std",
+    }
 
 
 @both

@@ -52,7 +52,9 @@ def signed(size, value):
 @given(st.data(), st.sampled_from([finite, ordinary]), st.integers(3, 12), st.booleans())
 def test_every_field(data, values, n, is_weighted):
     x, y = (data.draw(st.lists(values, min_size=n, max_size=n)) for _ in "xy")
-    weights = data.draw(st.lists(st.floats(0.01, 100), min_size=n, max_size=n)) if is_weighted else None
+    weights = (
+        data.draw(st.lists(st.floats(0.01, 100), min_size=n, max_size=n)) if is_weighted else None
+    )
     w, mx, my, sxx, sxy, syy = centred(x, y, weights)
     assume(sxx and sxx * syy > sxy**2)
     acc = FiveSums.of(x, y, weights=weights)
@@ -131,7 +133,8 @@ def test_hard_cases(case):
 
 
 @pytest.mark.parametrize(
-    "name", ["PiDigits", "Lottery", "Lew", "Mavro", "Michelso", *(f"NumAcc{i}" for i in (1, 2, 3, 4))]
+    "name",
+    ["PiDigits", "Lottery", "Lew", "Mavro", "Michelso", *(f"NumAcc{i}" for i in (1, 2, 3, 4))],
 )
 def test_nist_univariate(reference_data, name):
     entry, (column,) = nist(reference_data, name)

@@ -54,7 +54,9 @@ def test_the_lectures_sums():
 
 
 def test_covariances(build):
-    assert_printed(build([0, 2, 3, 4, 6], [3, 2, 4, 0, 6]).correlation().population_covariance, "1.4000")
+    assert_printed(
+        build([0, 2, 3, 4, 6], [3, 2, 4, 0, 6]).correlation().population_covariance, "1.4000"
+    )
     for x, covariance in ([101, 81, 61, 51, 41, 21, 1], "1166.67"), ([*range(54, 47, -1)], "4.67"):
         correlation = build(x, [value - 1 for value in x]).correlation()
         assert_printed(correlation.covariance, covariance)

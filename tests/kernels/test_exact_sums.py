@@ -96,12 +96,17 @@ def test_gaps(name, share):
 
 
 @given(
-    st.lists(st.tuples(st.integers(-1100, 960), st.integers(0, 150), st.integers(1, 900)), max_size=5),
+    st.lists(
+        st.tuples(st.integers(-1100, 960), st.integers(0, 150), st.integers(1, 900)), max_size=5
+    ),
     st.integers(0, 2**32),
 )
 def test_stretches_of_any_scale_and_spread(stretches, seed):
     rng = np.random.default_rng(seed)
-    parts = [np.ldexp(rng.normal(size=n), top - rng.integers(0, span + 1, n)) for top, span, n in stretches]
+    parts = [
+        np.ldexp(rng.normal(size=n), top - rng.integers(0, span + 1, n))
+        for top, span, n in stretches
+    ]
     x = np.concatenate([[], *parts])
     assert FiveSums.of(x, x[::-1]).sums[1:] == five_sums(x, x[::-1])
 
@@ -117,12 +122,10 @@ def test_a_billion_rows_overflow_nothing():
 
 @pytest.mark.parametrize("value", [1 - 2.0**-53, LARGEST])
 def test_one_long_run_overflows_neither_words_nor_buckets(value):
-    from fivesums._kernels.column import plain_column
-
     n = 2**22 + 5
-    column = plain_column(np.broadcast_to(value, n))
+    column = np.broadcast_to(value, n)
     acc = FiveSums()
-    acc._fill((column, column), None, None, 0, n)
+    acc._feed((column, column), False, False).fill_all(acc)
     assert acc.sums.xy == n * Fraction(value) ** 2
 
 

@@ -5,6 +5,7 @@ A row is three values, of which a kind takes those it needs.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import pytest
 from hypothesis import strategies as st
@@ -63,13 +64,22 @@ def pair(acc):
 KINDS = [
     Kind("Summary", fs.Summary, 1, lambda acc: spread(acc.describe())),
     Kind("FiveSums", fs.FiveSums, 2, pair),
-    Kind("WelfordSummary", fs.WelfordSummary, 1, lambda acc: spread(acc.describe()), is_exact=False),
+    Kind(
+        "WelfordSummary", fs.WelfordSummary, 1, lambda acc: spread(acc.describe()), is_exact=False
+    ),
     Kind("Welford", fs.Welford, 2, pair, is_exact=False),
+    Kind("Serial", fs.Serial, 2, pair, is_ordered=True),
+    Kind("percent", partial(fs.Differences, "percent"), 2, fs.Differences.agreement),
+    Kind("ratio", partial(fs.Differences, "ratio"), 2, fs.Differences.agreement),
+    Kind("Polynomial", partial(fs.Polynomial, 3), 2, fs.Polynomial.fit),
+    Kind("CrossSums", partial(fs.CrossSums, ["a", "b", "c"]), 3, str, takes_table=True),
 ]
 
 
 def each(condition=lambda kind: True):
-    return pytest.mark.parametrize("kind", list(filter(condition, KINDS)), ids=lambda kind: kind.name)
+    return pytest.mark.parametrize(
+        "kind", list(filter(condition, KINDS)), ids=lambda kind: kind.name
+    )
 
 
 gaps = st.sampled_from([None, float("nan"), float("inf"), -float("inf")])

@@ -40,7 +40,14 @@ def five_sums(x, y, weights=None):
         for column, unit in zip(columns, units, strict=True)
     )
     ux, uy, uw = units
-    terms = (w, 1), (w * x, ux), (w * y, uy), (w * x * x, ux * ux), (w * x * y, ux * uy), (w * y * y, uy * uy)
+    terms = (
+        (w, 1),
+        (w * x, ux),
+        (w * y, uy),
+        (w * x * x, ux * ux),
+        (w * x * y, ux * uy),
+        (w * y * y, uy * uy),
+    )
     return tuple(Fraction(int(products.sum()), unit * uw) for products, unit in terms)
 
 

@@ -39,8 +39,11 @@ def evaluate(column: Column, centre: tuple, slope: tuple, level: tuple, out: f64
                 if strip.low:
                     step_low += sum_error(step, strip.low[i])
                     step += strip.low[i]
+                step, step_low = step + step_low, sum_error(step, step_low)
                 rise: f64 = slope_high * step
-                low: f64 = fma(slope_high, step, -rise) + fma(slope_high, step_low, slope_low * step)
+                low: f64 = fma(slope_high, step, -rise) + fma(
+                    slope_high, step_low, slope_low * step
+                )
                 low += sum_error(level_high, rise) + level_low
                 out[start + i] = (level_high + rise) + (low if isfinite(low) else 0)
             start += size

@@ -29,7 +29,9 @@ class Batch:
     @cfunc
     def open(self, values: tuple, counts: object, weights: object, derived: index) -> cython.void:
         """`derived` spare strips follow the values."""
-        self.columns = values + tuple([column for column in (counts, weights) if column is not None])
+        self.columns = values + tuple(
+            [column for column in (counts, weights) if column is not None]
+        )
         self.inputs = len(values)
         block: pointer[Block] = address(self.block)
         block.width = self.inputs + derived
@@ -38,7 +40,9 @@ class Batch:
         self.sources = cast(pointer[Source], allocate(block.columns * each))
         block.strips = cast(pointer[Strip], self.sources + block.columns)
         for i in range(block.columns):
-            block.strips[i].scratch = cast(pointer[f64], block.strips + block.columns) + 2 * BLOCK * i
+            block.strips[i].scratch = (
+                cast(pointer[f64], block.strips + block.columns) + 2 * BLOCK * i
+            )
         for i in range(len(self.columns)):
             column: Column = self.columns[i]
             self.sources[i] = column.source
@@ -138,7 +142,9 @@ def apply_multipliers(batch: Batch, keep: pointer[i64]) -> index:
 @cfunc
 @nogil
 @exceptval(check=False)
-def compact(values: pointer[f64], keep: pointer[i64], size: index, out: pointer[f64]) -> pointer[f64]:
+def compact(
+    values: pointer[f64], keep: pointer[i64], size: index, out: pointer[f64]
+) -> pointer[f64]:
     kept: index = 0
     for i in range(size):
         out[kept] = values[i]

@@ -6,7 +6,7 @@ into a bucket for each exponent, at a cost that does not depend on the data.
 """
 
 import cython
-from cython import address, cast, cclass, cfunc, declare, exceptval, nogil, pointer
+from cython import cast, cclass, cfunc, declare, exceptval, nogil, pointer
 from cython.cimports.cpython.mem import PyMem_RawCalloc, PyMem_RawFree
 from cython.cimports.fivesums._kernels.batch import Batch, allocate
 from cython.cimports.fivesums._kernels.dispatch import digit_loops
@@ -293,7 +293,12 @@ def add_terms(batch: ExactBatch, sums: pointer[Sums]) -> cython.void:
 @nogil
 @exceptval(check=False)
 def dot_bands(
-    batch: ExactBatch, a: pointer[Factor], i: index, b: pointer[Factor], j: index, totals: pointer[i64]
+    batch: ExactBatch,
+    a: pointer[Factor],
+    i: index,
+    b: pointer[Factor],
+    j: index,
+    totals: pointer[i64],
 ) -> cython.void:
     are_whole: cython.bint = batch.plan.top_degree > 1
     digit_loops.dot_bands(
@@ -381,7 +386,9 @@ def fill_buckets(batch: ExactBatch, sums: pointer[Sums]) -> cython.bint:
         if term.left == NO_FACTOR:
             add_integer(sums, entry, size, 0)
             continue
-        b: pointer[i64] = cython.NULL if term.right == NO_FACTOR else mantissas_of(batch, term.right)
+        b: pointer[i64] = (
+            cython.NULL if term.right == NO_FACTOR else mantissas_of(batch, term.right)
+        )
         add_to_buckets(batch.buckets + entry * BUCKETS, mantissas_of(batch, term.left), b, size)
     batch.bucket_rows += size
     return True

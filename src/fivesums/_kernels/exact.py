@@ -4,7 +4,7 @@ A sum is an integer times a power of two, so addition is associative and subtrac
 """
 
 import cython
-from cython import address, cast, cclass, cfunc, declare, exceptval, inline, nogil, pointer
+from cython import address, cast, cclass, cfunc, declare, exceptval, nogil, pointer
 from cython.cimports.cpython.mem import PyMem_RawFree, PyMem_RawMalloc
 from cython.cimports.fivesums._kernels.batch import Batch, allocate
 from cython.cimports.fivesums._kernels.block_sums import ExactBatch, Outcome
@@ -40,8 +40,13 @@ from cython.cimports.fivesums._kernels.native import (
     u64,
     u128,
 )
+from cython.cimports.fivesums._kernels.recent import (
+    add_recent,
+    move_recent,
+    wants_new_scales,
+)
 from cython.cimports.fivesums._kernels.state import MAX_COLUMNS, MAX_STRIPS, State
-from cython.cimports.libc.math import fabs, isfinite
+from cython.cimports.libc.math import isfinite
 from cython.cimports.libc.string import memset
 
 # The lowest bit of one factor: a double's, with room for sums that were rounded to 128 bits.
@@ -77,11 +82,13 @@ class ExactState(State):
     @cfunc
     @nogil
     @exceptval(check=False)
-    def add_numbers(self, row: pointer[Number], multipliers: index, sign: i32) -> cython.void:
-        """The plain statement of what a row adds. The plan for `multipliers` must exist."""
+    def add_numbers(
+        self, row: pointer[Number], has_count: cython.bint, has_weight: cython.bint, sign: i32
+    ) -> cython.void:
+        """The plain statement of what a row adds: its values, then any count and weight."""
         self.sums.count = cast(Layout, self._form).entry_count
-        plan: cython.p_void = cast(Layout, self._form).plans[multipliers]
-        add_planned(address(self.sums), cast(Plan, plan), row, sign)
+        plan: cython.p_void = cast(Layout, self._form).plans[has_count + has_weight]
+        add_planned(address(self.sums), 0, cast(Plan, plan), row, sign)
 
     @cfunc
     def add_exact(self, values: tuple, count: i64, weight: object, sign: i32) -> cython.void:
@@ -99,7 +106,7 @@ class ExactState(State):
                     set_double(row + i, values[i])
                 else:
                     from_python(row + i, values[i])
-            self.add_numbers(row, len(multipliers), sign)
+            self.add_numbers(row, count != 1, weight != 1, sign)
             self.n += sign * count
         finally:
             PyMem_RawFree(row)
@@ -132,7 +139,9 @@ class ExactState(State):
             for column in range(batch.block.columns):
                 row[column].limbs = cast(pointer[u64], limbs + column)
                 set_cell(row + column, batch.block.strips + column, i)
-            self.add_numbers(row, batch.block.columns - batch.block.width, 1)
+            self.add_numbers(
+                row, batch.block.counts != cython.NULL, batch.block.weights != cython.NULL, 1
+            )
 
     @cfunc
     @nogil
@@ -147,14 +156,6 @@ class ExactState(State):
         self.settle()
         cast(ExactState, other).settle()
         add_sums(address(self.sums), address(cast(ExactState, other).sums), sign)
-
-    @cfunc
-    @nogil
-    @exceptval(check=False)
-    def clear_sums(self) -> cython.void:
-        release(address(self.sums))
-        self.sums.out_of_memory = False
-        memset(address(self.recent), 0, cython.sizeof(Recent))
 
     @cfunc
     @nogil
@@ -244,15 +245,18 @@ def set_cell(number: pointer[Number], strip: pointer[Strip], row: index) -> cyth
 @cfunc
 @nogil
 @exceptval(check=False)
-def add_planned(sums: pointer[Sums], plan: Plan, row: pointer[Number], sign: i32) -> cython.void:
+def add_planned(
+    sums: pointer[Sums], first: index, plan: Plan, row: pointer[Number], sign: i32
+) -> cython.void:
+    """Add a row's terms to the entries from `first` on."""
     factors: pointer[Number] = row
     if plan.factor_count > plan.columns:
         factors = multiply_out(plan, row)
         if factors == cython.NULL:
             sums.out_of_memory = True
             return
-    for entry in range(plan.term_count):
-        term: Pair = plan.terms[entry]
+    for entry in range(first, first + plan.term_count):
+        term: Pair = plan.terms[entry - first]
         if term.left == NO_FACTOR:
             add_integer(sums, entry, sign, 0)
         elif term.right == NO_FACTOR:
@@ -301,7 +305,7 @@ def add_finite_doubles(state: ExactState, row: pointer[f64], sign: i32) -> cytho
     for column in range(cast(Layout, state._form).columns):
         numbers[column].limbs = limbs + column
         set_double(numbers + column, row[column])
-    state.add_numbers(numbers, 0, sign)
+    state.add_numbers(numbers, False, False, sign)
     state.n += sign
 
 
@@ -322,123 +326,14 @@ def add_rare_doubles(state: ExactState, row: pointer[f64], sign: i32) -> cython.
 
 
 @cfunc
-@inline
-@nogil
-@exceptval(check=False)
-def to_fixed(value: f64, scale: f64, out: pointer[i64]) -> cython.bint:
-    """Whether value * scale is a 64-bit integer. The product is exact unless it underflows."""
-    scaled: f64 = value * scale
-    if not fabs(scaled) < 9223372036854775808.0:
-        return False
-    out[0] = cast(i64, scaled)
-    if out[0] == 0:
-        return cast(pointer[u64], address(value))[0] << 1 == 0
-    return cast(f64, out[0]) == scaled
-
-
-@cfunc
-@inline
-@nogil
-@exceptval(check=False)
-def add_wide(low: pointer[u128], high: pointer[i32], a: i64, b: i64) -> cython.void:
-    product: i128 = cast(i128, a) * b
-    low[0] += cast(u128, product)
-    high[0] += (low[0] < cast(u128, product)) - (product < 0)
-
-
-@cfunc
-@inline
-@nogil
-@exceptval(check=False)
-def add_recent(recent: pointer[Recent], x: f64, y: f64, sign: i32) -> cython.bint:
-    a: i64 = 0
-    b: i64 = 0
-    if not (to_fixed(x, recent.scale_x, address(a)) and to_fixed(y, recent.scale_y, address(b))):
-        return False
-    if recent.steps >= 1 << 30:
-        return False
-    recent.x += sign * a
-    recent.y += sign * b
-    add_wide(address(recent.xx), address(recent.xx_high), sign * a, a)
-    add_wide(address(recent.xy), address(recent.xy_high), sign * a, b)
-    add_wide(address(recent.yy), address(recent.yy_high), sign * b, b)
-    recent.rows += sign
-    recent.steps += 1
-    return True
-
-
-@cfunc
 @nogil
 @exceptval(check=False)
 def rescale(state: ExactState, x: f64, y: f64) -> cython.bint:
-    """After a miss, fit the scales to this row if it is too large, or if small ones keep coming."""
-    recent: pointer[Recent] = address(state.recent)
-    recent.misses += 1
-    keeps_missing: cython.bint = recent.misses > 3 + recent.steps // 16
-    scale_x: f64 = scale_for(x, recent.scale_x, keeps_missing)
-    scale_y: f64 = scale_for(y, recent.scale_y, keeps_missing)
-    if keeps_missing or recent.steps >= 1 << 30 or scale_x != recent.scale_x or scale_y != recent.scale_y:
-        state.settle()
-        recent.scale_x = scale_x
-        recent.scale_y = scale_y
-        recent.misses = 0
-        return True
-    return False
-
-
-@cfunc
-@nogil
-@exceptval(check=False)
-def scale_for(value: f64, scale: f64, may_refine: cython.bint) -> f64:
-    fixed: i64 = 0
-    if to_fixed(value, scale, address(fixed)):
-        return scale
-    if scale != 0 and fabs(value * scale) < 9223372036854775808.0 and not may_refine:
-        return scale
-    field: i64 = (cast(pointer[i64], address(value))[0] >> 52) & 0x7FF
-    bits: i64 = min(2 * 1023 + 60 - field, 2046) << 52  # leaves two bits for larger values
-    return cast(pointer[f64], address(bits))[0]
-
-
-@cfunc
-@nogil
-@exceptval(check=False)
-def grid_of(scale: f64) -> i32:
-    return 1023 - cast(i32, cast(pointer[i64], address(scale))[0] >> 52)
-
-
-@cfunc
-@nogil
-@exceptval(check=False)
-def move_wide(sums: pointer[Sums], entry: index, low: u128, high: i32, grid: i32) -> cython.void:
-    limbs = declare(u64[3])
-    number: Number
-    number.limbs = limbs
-    number.exponent = grid
-    number.negative = high < 0
-    if high < 0:
-        low = -low
-        high = ~high + (low == 0)
-    limbs[0] = cast(u64, low)
-    limbs[1] = cast(u64, low >> 64)
-    limbs[2] = high
-    number.size = 3 if high else 2 if limbs[1] else limbs[0] != 0
-    add_number(sums, entry, address(number))
-
-
-@cfunc
-@nogil
-@exceptval(check=False)
-def move_recent(recent: pointer[Recent], sums: pointer[Sums]) -> cython.void:
-    """With one column the y sums are zero, so their entries are never touched."""
-    grid_x: i32 = grid_of(recent.scale_x)
-    grid_y: i32 = grid_of(recent.scale_y)
-    add_integer(sums, 0, recent.rows, 0)
-    add_integer(sums, 1, recent.x, grid_x)
-    move_wide(sums, 2, recent.xx, recent.xx_high, 2 * grid_x)
-    add_integer(sums, 3, recent.y, grid_y)
-    move_wide(sums, 4, recent.xy, recent.xy_high, grid_x + grid_y)
-    move_wide(sums, 5, recent.yy, recent.yy_high, 2 * grid_y)
-    recent.x = recent.y = 0
-    recent.xx = recent.xy = recent.yy = 0
-    recent.xx_high = recent.xy_high = recent.yy_high = recent.rows = recent.steps = 0
+    scales = declare(f64[2])
+    if not wants_new_scales(address(state.recent), x, y, scales):
+        return False
+    state.settle()
+    state.recent.scale_x = scales[0]
+    state.recent.scale_y = scales[1]
+    state.recent.misses = 0
+    return True

@@ -85,7 +85,10 @@ class Layout(Form):
 
     @cfunc
     def plan(self, multipliers: index) -> Plan:
+        """Makes sure of those for fewer multipliers too."""
         if self.plans[multipliers] == cython.NULL:
+            if multipliers:
+                self.plan(multipliers - 1)
             plan = Plan(self.monomials, self.columns, multipliers)
             self.owned_plans.append(plan)
             self.plans[multipliers] = cast(cython.p_void, plan)

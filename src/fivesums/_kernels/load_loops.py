@@ -1,7 +1,7 @@
 """Loops that bring a column of any numeric type into doubles. Built once for each CPU variant."""
 
 import cython
-from cython import address, cast, cfunc, exceptval, inline, nogil, pointer
+from cython import address, cast, cfunc, declare, exceptval, inline, nogil, pointer
 from cython.cimports.fivesums._kernels.native import (
     BLOCK,
     DIGIT_BITS,
@@ -10,6 +10,7 @@ from cython.cimports.fivesums._kernels.native import (
     Source,
     Strip,
     f64,
+    i32,
     i64,
     index,
     u8,
@@ -107,6 +108,9 @@ def load_strip(
     source: pointer[Source], start: index, size: index, strip: pointer[Strip]
 ) -> cython.void:
     """Rows of a column as exact doubles, with NaN for a null."""
+    if source.order != cython.NULL:
+        gather_strip(source, source.order + start, size, strip)
+        return
     first: cython.p_char = source.data + start * source.step * source.item_size
     step: index = source.step
     out: pointer[f64] = strip.scratch
@@ -147,6 +151,45 @@ def load_strip(
             load_integers(cast(pointer[u64], words), size, kind == Kind.INT64, strip)
     if source.valid != cython.NULL:
         blank_nulls(source.valid, source.valid_offset + start, size, out)
+
+
+@cfunc
+@inline
+@nogil
+@exceptval(check=False)
+def gather(
+    first: pointer[Element], step: index, rows: pointer[i32], size: index, out: pointer[Element]
+) -> cython.void:
+    for i in range(size):
+        out[i] = first[rows[i] * step]
+
+
+@cfunc
+@nogil
+@exceptval(check=False)
+def gather_strip(
+    source: pointer[Source], rows: pointer[i32], size: index, strip: pointer[Strip]
+) -> cython.void:
+    items = declare(f64[BLOCK])
+    gathered: Source = source[0]
+    gathered.data = cast(cython.p_char, strip.scratch if source.kind == Kind.FLOAT64 else items)
+    gathered.step = 1
+    gathered.valid = cython.NULL
+    gathered.order = cython.NULL
+    data: cython.p_char = source.data
+    out: cython.p_char = gathered.data
+    if source.item_size == 8:
+        gather(cast(cython.p_double, data), source.step, rows, size, cast(cython.p_double, out))
+    elif source.item_size == 4:
+        gather(cast(cython.p_int, data), source.step, rows, size, cast(cython.p_int, out))
+    elif source.item_size == 2:
+        gather(cast(cython.p_short, data), source.step, rows, size, cast(cython.p_short, out))
+    else:
+        gather(cast(cython.p_schar, data), source.step, rows, size, cast(cython.p_schar, out))
+    load_strip(address(gathered), 0, size, strip)
+    if source.valid != cython.NULL:
+        for i in range(size):
+            blank_nulls(source.valid, source.valid_offset + rows[i], 1, strip.high + i)
 
 
 @cfunc

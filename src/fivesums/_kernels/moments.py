@@ -53,6 +53,11 @@ class Moments:
         """a / b, not yet finished."""
         return exact(a).over(exact(b))
 
+    def positive(self, a: object) -> Ratio:
+        """a, or NaN unless it is above zero."""
+        value: Ratio = exact(a)
+        return value if value.numerator > 0 else from_double(NAN)
+
     def quotient(self, a: object, b: object) -> float:
         return exact(a).over(exact(b)).rounded()
 

@@ -1,5 +1,7 @@
 # The C types that the kernels share.
 
+from cpython.object cimport PyObject
+
 cdef extern from *:
     ctypedef long long i128 "__int128_t"
     ctypedef unsigned long long u128 "__uint128_t"
@@ -18,6 +20,7 @@ ctypedef long long i64
 ctypedef unsigned char u8
 ctypedef unsigned long long u64
 ctypedef Py_ssize_t index
+ctypedef const void* ConstPointer
 
 cdef enum:
     MAX_INTEGER_BITS = 4096
@@ -31,8 +34,15 @@ cdef enum:
 
 cdef extern from *:
     const i64 MAX_ROWS "(1LL << 62)"
+    # Times are nanoseconds since 1970, and these three stand for what that cannot hold.
+    const i64 NO_TIME "INT64_MIN"
+    const i64 TOO_OLD "(INT64_MIN + 1)"
+    const i64 TOO_NEW "INT64_MAX"
 
 cdef extern from "Python.h":
+    PyObject** list_items "PySequence_Fast_ITEMS"(object)
+    bint PyGC_Disable()
+    bint PyGC_Enable()
     bint PyObject_GC_IsTracked(object)
     void PyObject_GC_UnTrack(void*)
     object int_from_bytes "_PyLong_FromByteArray"(unsigned char*, size_t, bint little, bint signed_)
@@ -56,6 +66,7 @@ cdef struct Source:
     i64 ticks_per_second
     u8* valid  # Arrow's bitmap, or NULL
     index valid_offset
+    i32* order  # the rows to read, or NULL for all in turn
 
 cdef struct Strip:
     # One column of a block. A value is high + low; low is NULL unless integers pass 2**51.

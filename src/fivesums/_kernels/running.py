@@ -107,16 +107,34 @@ def fade(running: pointer[Running], factor: f64) -> cython.void:
     """Multiply every row's weight by a factor from 0 to 1."""
     running.weight *= factor
     running.sxy *= factor
-    if running.sxx != 0:
-        running.sxx = max(running.sxx * factor, min(running.sxx, FAINT))
-    if running.residual != 0:
-        running.residual = max(running.residual * factor, min(running.residual, FAINT))
+    if fade_spread(address(running.sxx), factor, address(running.mean_x)):
+        running.sxy = 0
+    fade_spread(address(running.residual), factor, address(running.mean_y))
+
+
+@cfunc
+@inline
+@nogil
+@exceptval(check=False)
+def fade_spread(squares: pointer[f64], factor: f64, mean: pointer[f64]) -> cython.bint:
+    """A spread that fades out of sight, as a stuck sensor's does, ends as none. Says if it has."""
+    was_legible: cython.bint = squares[0] >= LEGIBLE
+    squares[0] = squares[0] * factor if factor else 0
+    if not squares[0] < LEGIBLE:
+        return False
+    squares[0] = 0
+    for part in range(2):
+        if was_legible and mean[part] * mean[part] < LEGIBLE:
+            mean[part] = 0
+    return True
 
 
 @cfunc
 @nogil
 @exceptval(check=False)
-def shifted(strip: pointer[Strip], size: index, out: pointer[f64], shift: pointer[f64]) -> pointer[f64]:
+def shifted(
+    strip: pointer[Strip], size: index, out: pointer[f64], shift: pointer[f64]
+) -> pointer[f64]:
     """The strip as single doubles: large integers lose a common part, subtracted exactly."""
     shift[0] = 0
     if strip.low == cython.NULL:
@@ -181,7 +199,9 @@ def summarise(
 @cfunc
 @nogil
 @exceptval(check=False)
-def pool_block(running: pointer[Running], block: pointer[Block], weights: pointer[f64]) -> cython.bint:
+def pool_block(
+    running: pointer[Running], block: pointer[Block], weights: pointer[f64]
+) -> cython.bint:
     """Add a block of one or two columns; False, with nothing added, if a value is not finite."""
     size: index = block.size
     spare_x = declare(f64[BLOCK])

@@ -1,15 +1,15 @@
 """What every accumulator's state does, whichever way it holds its sums.
 
 A method here changes or copies a state without running Python code or letting go of the GIL, so
-it is atomic with no lock: nothing can deadlock, and a forked child inherits whole states. The one
-exception, `_fill`, works on a private state that the caller merges in afterwards.
+it is atomic with no lock: nothing can deadlock, and a forked child inherits whole states. A batch,
+which does let go of the GIL, fills a private state that is merged in afterwards.
 """
 
 from __future__ import annotations
 
 import cython
 from cython import address, ccall, cclass, cfunc, declare, exceptval, nogil, pointer
-from cython.cimports.cpython.object import Py_TYPE, PyObject, PyTypeObject
+from cython.cimports.cpython.object import Py_TYPE, PyObject
 from cython.cimports.fivesums._kernels.batch import Batch, Refusal, capped_sum
 from cython.cimports.fivesums._kernels.column import Column, as_double, plain_column
 from cython.cimports.fivesums._kernels.native import (
@@ -18,6 +18,8 @@ from cython.cimports.fivesums._kernels.native import (
     MAX_INTEGER_BITS,
     MAX_ROWS,
     Block,
+    PyGC_Disable,
+    PyGC_Enable,
     PyObject_GC_IsTracked,
     PyObject_GC_UnTrack,
     f64,
@@ -37,8 +39,6 @@ INTEGER_BITS_LIMIT = MAX_INTEGER_BITS
 ONE = declare(object, 1)
 NO_ARGUMENTS = declare(object, ())
 ABSENT = declare(object, object())
-# Below this many rows, setting up a block costs more than adding them one by one.
-SMALLEST_BLOCK = declare(index, 16)
 # Waiting to get the GIL back can take milliseconds, so short work keeps it.
 SMALLEST_RELEASE = declare(index, 1 << 15)
 
@@ -55,7 +55,7 @@ class Form:
 @cython.no_gc
 @cclass
 class State:
-    # A subclass supplies the methods from here to `clear`. Those for one row count it too.
+    # A subclass supplies the methods from here to `decode_sums`. Those for one row count it too.
 
     @cfunc
     @nogil
@@ -101,12 +101,6 @@ class State:
     @cfunc
     @nogil
     @exceptval(check=False)
-    def clear_sums(self) -> cython.void:
-        pass
-
-    @cfunc
-    @nogil
-    @exceptval(check=False)
     def is_possible(self) -> cython.bint:
         """False if no `n` rows could have given these sums."""
         return True
@@ -120,13 +114,6 @@ class State:
     def decode_sums(self, fields: object) -> cython.bint:
         """Read fields[2:] into a blank state; False if they are malformed."""
         return False
-
-    @cfunc
-    @nogil
-    @exceptval(check=False)
-    def clear(self) -> cython.void:
-        self.n = self.skipped = 0
-        self.clear_sums()
 
     @cfunc
     @nogil
@@ -156,15 +143,15 @@ class State:
         # Clean data is never searched for gaps: `add_block` comes upon the first one by itself.
         expect_gaps: cython.bint = False
         batch.run_size = stop - start
-        while start < stop and batch.refusal == Refusal.ACCEPTED:
+        while start < stop:
             batch.load(start, min(BLOCK, stop - start))
             start += BLOCK
-            if block.size < SMALLEST_BLOCK and not has_multipliers and add_few(self, batch):
+            if block.size < SMALLEST_BLOCK and add_few(self, batch, 0, block.size):
                 continue
             self.derive(batch)
             if has_multipliers or expect_gaps or not self.add_block(batch):
                 expect_gaps = batch.drop_unusable()
-                if block.size and batch.refusal == Refusal.ACCEPTED:
+                if block.size:
                     self.add_block(batch)
             self.n = capped_sum(self.n, batch.rows)
             self.skipped = capped_sum(self.skipped, batch.skipped)
@@ -182,7 +169,7 @@ class State:
         if count > MAX_ROWS - (max(self.n, self.skipped) if sign > 0 else 0):
             return Refusal.TOO_MANY_ROWS
         row = declare(f64[MAX_COLUMNS])
-        if count == 1 and weight == 1 and as_doubles(values, row):
+        if count == 1 and weight == 1 and as_doubles(values, 0, row):
             self.add_doubles(row, sign)
             return Refusal.ACCEPTED
         usable: cython.bint = True
@@ -201,8 +188,10 @@ class State:
         """Add one row, which happened `count` times and has the precision weight `weight`."""
         row = declare(f64[2])
         if count is ONE and weight is ONE and self.n < MAX_ROWS and as_double(x, row):
-            if self._form.width == 1 if y is ABSENT else (
-                self._form.width == 2 and as_double(y, row + 1)
+            if (
+                self._form.width == 1
+                if y is ABSENT
+                else (self._form.width == 2 and as_double(y, row + 1))
             ):
                 self.add_doubles(row, 1)
                 return
@@ -223,12 +212,6 @@ class State:
         self._form = form
         self.names = names
 
-    def _fill(
-        self, values: tuple, counts: object, weights: object, start: index, stop: index
-    ) -> int:
-        """Add rows of equally long Columns to this private state."""
-        return fill_alone(self, self.open_batch(values, counts, weights), start, stop)
-
     def _add_plain(self, values: tuple, most_rows: index) -> bool:
         """Add short, plain columns at once. False, with nothing added, for any others."""
         columns: list = []
@@ -240,7 +223,7 @@ class State:
             size = column.size
             columns.append(column)
         partial: State = self._blank()
-        fill_alone(partial, partial.open_batch(tuple(columns), None, None), 0, size)
+        fill_alone(partial, partial.open_batch(tuple(columns), None, None), size)
         return self._merge(partial, 1) == Refusal.ACCEPTED
 
     @ccall
@@ -291,39 +274,60 @@ class State:
 
 
 @cfunc
-def new_like(state: State) -> State:
+def new_like(original: object) -> object:
     """Without the collector's tracking: a state is in no cycle, and there may be millions."""
-    kind: pointer[PyTypeObject] = Py_TYPE(state)
-    new: State = kind.tp_new(type(state), cython.cast(pointer[PyObject], NO_ARGUMENTS), cython.NULL)
+    no_arguments: pointer[PyObject] = cython.cast(pointer[PyObject], NO_ARGUMENTS)
+    was_running: cython.bint = pause_collector()
+    try:
+        new = Py_TYPE(original).tp_new(type(original), no_arguments, cython.NULL)
+    finally:
+        resume_collector(was_running)
     if PyObject_GC_IsTracked(new):
         PyObject_GC_UnTrack(cython.cast(cython.p_void, new))
     return new
 
 
 @cfunc
-def fill_alone(state: State, batch: Batch, start: index, stop: index) -> cython.int:
+@exceptval(check=False)
+def pause_collector() -> cython.bint:
+    """An allocation can start the collector, whose finalizers would let other threads run."""
+    return PyGC_Disable()
+
+
+@cfunc
+@exceptval(check=False)
+def resume_collector(was_running: cython.bint) -> cython.void:
+    if was_running:
+        PyGC_Enable()
+
+
+@cfunc
+def fill_alone(state: State, batch: Batch, size: index) -> cython.void:
+    """Add a whole batch to a private state."""
     # Another library may have set flush-to-zero or a rounding mode, under which the cuts are wrong.
     callers: fenv_t
     fegetenv(address(callers))
     fesetenv(FE_DFL_ENV)
-    if (stop - start) * batch.block.columns**2 < SMALLEST_RELEASE:
-        state.fill(batch, start, stop)
+    if size * batch.block.columns**2 < SMALLEST_RELEASE:
+        state.fill(batch, 0, size)
     else:
         with cython.nogil:
-            state.fill(batch, start, stop)
+            state.fill(batch, 0, size)
     fesetenv(address(callers))
-    return batch.refusal
 
 
 @cfunc
 @nogil
 @exceptval(check=False)
-def add_few(state: State, batch: Batch) -> cython.bint:
+def add_few(state: State, batch: Batch, start: index, stop: index) -> cython.bint:
+    """Rows of the loaded block one by one; False, with none added, unless all are doubles."""
+    if batch.block.columns > batch.block.width:
+        return False
     row = declare(f64[MAX_COLUMNS])
     for column in range(batch.inputs):
         if batch.block.strips[column].low:
             return False
-    for i in range(batch.block.size):
+    for i in range(start, stop):
         for column in range(batch.inputs):
             row[column] = batch.block.strips[column].high[i]
         state.add_doubles(row, 1)
@@ -332,9 +336,9 @@ def add_few(state: State, batch: Batch) -> cython.bint:
 
 @cfunc
 @exceptval(-1, check=False)
-def as_doubles(values: tuple, row: pointer[f64]) -> cython.bint:
-    for i in range(len(values)):
-        if not as_double(values[i], row + i):
+def as_doubles(values: tuple, first: index, row: pointer[f64]) -> cython.bint:
+    for i in range(first, len(values)):
+        if not as_double(values[i], row + i - first):
             return False
     return True
 

@@ -8,7 +8,6 @@ from cython.cimports.fivesums._kernels.native import BLOCK, Strip, f64, i32, i64
 from cython.cimports.fivesums._kernels.running import Running, add_point, pool, pool_block
 from cython.cimports.fivesums._kernels.state import State
 from cython.cimports.libc.math import INFINITY, NAN, isfinite, isnan
-from cython.cimports.libc.string import memset
 
 
 @cython.no_gc
@@ -46,12 +45,6 @@ class FloatState(State):
     @exceptval(check=False)
     def add_state(self, other: State, sign: i32) -> cython.void:
         pool(address(self.running), address(cast(FloatState, other).running))
-
-    @cfunc
-    @nogil
-    @exceptval(check=False)
-    def clear_sums(self) -> cython.void:
-        memset(address(self.running), 0, cython.sizeof(Running))
 
     @cfunc
     @nogil

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
-from typing import Any, ClassVar, Self
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from fivesums import codec
 from fivesums._kernels.batch import Refusal
 from fivesums._kernels.column import Column
+from fivesums._kernels.feed import Feed
 from fivesums._kernels.state import ROW_LIMIT, State
 from fivesums.columns.numeric import as_list, numbers
 from fivesums.columns.pieces import NamedColumns, Piece, aligned_pieces
@@ -19,6 +20,7 @@ from fivesums.parallel import fold
 Names = Sequence[str] | None
 Values = Iterable[Any]
 Row = tuple[tuple[float | int, ...], int, float | int]  # values, count, weight
+Columns = tuple[tuple[Any, ...], Any, Any]  # values, counts, weights
 
 PIECE_ROWS = 1 << 18
 
@@ -36,6 +38,10 @@ class Accumulator(State):
     __slots__ = ("__weakref__",)
     _tag: ClassVar[str]
     _piece_rows: int = PIECE_ROWS
+
+    if TYPE_CHECKING:  # for streams: the arguments of `update` and `update_many`, sorted out
+        _row: Callable[..., Row]
+        _columns: Callable[..., Columns]
 
     def _settings(self) -> dict[str, Any]:
         """The constructor's arguments, but for the names."""
@@ -62,7 +68,9 @@ class Accumulator(State):
             return (math.nan,) * len(plain), times or 1, 1
         return plain, times, precision
 
-    def _change_row(self, values: tuple[Any, ...], count: object, weight: object, sign: int) -> None:
+    def _change_row(
+        self, values: tuple[Any, ...], count: object, weight: object, sign: int
+    ) -> None:
         """Add or take away any row; the compiled `update` calls this for all but plain ones."""
         plain, times, precision = self._plain_row(values, count, weight)
         if times and (refusal := self._add_row(plain, times, precision, sign)):
@@ -71,34 +79,42 @@ class Accumulator(State):
     def _add_columns(self, columns: tuple[Any, ...], counts: Any, weights: Any) -> None:
         if counts is None and weights is None and self._add_plain(columns, self._piece_rows):
             return
+
+        def of_pieces(pieces: Sequence[Piece]) -> Self:
+            part = self._blank()
+            self._feed(pieces, counts is not None, weights is not None).fill_all(part)
+            return part
+
         total = self._blank()
-        fold(
-            aligned_pieces(self._named(columns, counts, weights), self._piece_rows),
-            lambda pieces: self._of_pieces(pieces, counts is not None, weights is not None),
-            total._commit,
-        )
+        named = self._named(columns, counts, weights)
+        fold(aligned_pieces(named, self._piece_rows), of_pieces, total._commit)
         self._commit(total)
 
-    def _of_pieces(self, pieces: Sequence[Piece], has_counts: bool, has_weights: bool) -> Self:
-        """A new state like this one, of a piece of each column and then of counts and weights."""
-        part = self._blank()
+    def _feed(self, pieces: Sequence[Piece], has_counts: bool, has_weights: bool) -> Feed:
+        """Check a piece of each column, and then of any counts and weights."""
         width = self._form.width
         names = [*self._column_names(), *["counts"] * has_counts, *["weights"] * has_weights]
-        converted = list(map(numbers, pieces, names))
-        columns = tuple(column for column in converted if isinstance(column, Column))
+        columns = [column for column in map(numbers, pieces, names) if isinstance(column, Column)]
+        feed = Feed()
         if len(columns) < len(pieces):
-            for row in zip(*map(as_list, pieces, names), strict=True):
-                count, weight = row[width] if has_counts else 1, row[-1] if has_weights else 1
-                part._change_row(row[:width], count, weight, 1)
-        elif refusal := part._fill(
-            columns[:width],
+            feed.open_rows(
+                [
+                    self._plain_row(
+                        row[:width], row[width] if has_counts else 1, row[-1] if has_weights else 1
+                    )
+                    for row in zip(*map(as_list, pieces, names), strict=True)
+                ]
+            )
+        elif refusal := feed.open_columns(
+            self,
+            tuple(columns[:width]),
             columns[width] if has_counts else None,
             columns[-1] if has_weights else None,
-            0,
-            len(columns[0]),
         ):
             raise InputError(ROW_REFUSALS[refusal])
-        return part
+        if feed.total_count > ROW_LIMIT:
+            raise InputError(ROW_REFUSALS[Refusal.TOO_MANY_ROWS])
+        return feed
 
     def _commit(self, part: Self) -> None:
         if self._merge(part, 1) == Refusal.TOO_MANY_ROWS:
@@ -146,7 +162,7 @@ class Accumulator(State):
         return self._tag, self._settings(), snapshot.names, snapshot._encode()
 
     @classmethod
-    def _from_body(cls, body: codec.Body) -> Self:
+    def _from_body(cls, body: codec.Body, read_inner: object = None) -> Self:
         _, settings, names, fields = body
         return cls(names=names, **settings)._from_fields(fields)  # type: ignore[call-arg]
 
@@ -202,5 +218,7 @@ def checked_names(names: Any, width: int | None) -> tuple[str, ...]:
     """`width` names, or any number for None."""
     listed = (names,) if isinstance(names, str) or not isinstance(names, Iterable) else tuple(names)
     if width not in (None, len(listed)) or not all(isinstance(name, str) for name in listed):
-        raise InputError(f"names must be {width or 'a list of'} strings, one a column, not {names!r}")
+        raise InputError(
+            f"names must be {width or 'a list of'} strings, one a column, not {names!r}"
+        )
     return tuple(map(str.__str__, listed))

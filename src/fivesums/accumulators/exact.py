@@ -41,6 +41,13 @@ class Reversible(Accumulator, ExactState):
         if self._add_row(values, count, weight, -1):
             self._change_row(values, count, weight, -1)
 
+    def _products(self, terms: list[Monomial]) -> tuple[int, list[list[tuple[int, int]]]]:
+        """n, and the lower triangle of the sums of these monomials' products with one another."""
+        snapshot = self._clone()
+        sums, entry = snapshot._dyadics(), self._form.entry
+        rows = [[entry(tuple(sorted(a + b))) for b in terms[: i + 1]] for i, a in enumerate(terms)]
+        return snapshot.n, [[sums[at] for at in row] for row in rows]
+
     def __isub__(self, other: Self) -> Self:
         refusal = self._merge(other, -1) if isinstance(other, State) else Refusal.OTHER_FORM
         if refusal:

@@ -139,7 +139,9 @@ def _rounding(value: Any) -> Fraction:
     """The relative error of one rounding to the value's type."""
     if isinstance(value, Fraction | Decimal | int) or isinstance(number(value, "a sum"), int):
         return Fraction(0)
-    return {2: Fraction(1, 2**11), 4: Fraction(1, 2**24)}.get(getattr(value, "itemsize", 8), _EPSILON)
+    return {2: Fraction(1, 2**11), 4: Fraction(1, 2**24)}.get(
+        getattr(value, "itemsize", 8), _EPSILON
+    )
 
 
 def _is_binary(value: Fraction) -> bool:

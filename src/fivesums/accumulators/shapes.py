@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, Self
 
-from fivesums.accumulators.base import Accumulator, Values
+from fivesums.accumulators.base import Accumulator, Columns, Row, Values
 from fivesums.accumulators.exact import Reversible
 from fivesums.inference.agreement import Agreement
 from fivesums.inference.correlation import Correlation
+from fivesums.inference.deming import Deming
 from fivesums.inference.description import Description
 from fivesums.inference.fit import Fit
 from fivesums.inference.formulas import about_origin, swapped
+from fivesums.inference.points import above_zero
 
 if TYPE_CHECKING:
     from fivesums._kernels.moments import AnyMoments
@@ -28,6 +30,12 @@ class TakesOne(Accumulator):
     ) -> None:
         """Add a column: a list, an iterator, or numpy, pandas, Polars or Arrow data."""
         self._add_columns((x,), counts, weights)
+
+    def _row(self, x: object, *, count: object = 1, weight: object = 1) -> Row:
+        return self._plain_row((x,), count, weight)
+
+    def _columns(self, x: Values, *, counts: Any = None, weights: Any = None) -> Columns:
+        return (x,), counts, weights
 
     @classmethod
     def of(
@@ -56,6 +64,12 @@ class TakesTwo(Accumulator):
     ) -> None:
         """Add columns: lists, iterators, or numpy, pandas, Polars or Arrow data."""
         self._add_columns((x, y), counts, weights)
+
+    def _row(self, x: object, y: object, *, count: object = 1, weight: object = 1) -> Row:
+        return self._plain_row((x, y), count, weight)
+
+    def _columns(self, x: Values, y: Values, *, counts: Any = None, weights: Any = None) -> Columns:
+        return (x, y), counts, weights
 
     @classmethod
     def of(
@@ -121,3 +135,8 @@ class TwoColumnReads:
     def agreement(self) -> Agreement:
         """Treat x and y as two instruments' readings of the same things."""
         return Agreement(self._moments())
+
+    def deming(self, x_sd: float = 1, y_sd: float = 1) -> Deming:
+        """The line when both have error. Only the ratio of the errors' deviations matters."""
+        relative = above_zero(y_sd, "y_sd") / above_zero(x_sd, "x_sd")
+        return Deming(self._moments(), relative * relative)

@@ -47,7 +47,9 @@ def _from_numpy(array: Any, name: str) -> Numbers:
     if kind == "O":
         return numbers(array.tolist(), name)
     if kind not in "fiubmM":
-        held = {"c": "complex numbers", "S": "text", "U": "text", "T": "text"}.get(kind, array.dtype)
+        held = {"c": "complex numbers", "S": "text", "U": "text", "T": "text"}.get(
+            kind, array.dtype
+        )
         raise InputError(f"{name} must hold real numbers, not {held}")
     data = np.asarray(array)
     if kind in "mM":

@@ -113,7 +113,9 @@ def _one_dimensional(values: Any, name: str) -> Any:
     if hasattr(values, "__arrow_c_stream__") or hasattr(values, "__arrow_c_array__"):
         import pyarrow as pa
 
-        return pa.chunked_array(values if hasattr(values, "__arrow_c_stream__") else [pa.array(values)])
+        return pa.chunked_array(
+            values if hasattr(values, "__arrow_c_stream__") else [pa.array(values)]
+        )
     is_unordered = isinstance(values, Mapping | set | frozenset)
     if is_unordered or isinstance(values, str | bytes) or not isinstance(values, Iterable):
         hint = "" if is_unordered else " (update takes one row)"

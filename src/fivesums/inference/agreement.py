@@ -26,6 +26,21 @@ class Scaled(NamedTuple):
     is_logarithmic: bool
 
 
+def scaled_differences(
+    readings: Moments, with_x: Moments, with_y: Moments, is_logarithmic: bool
+) -> Scaled:
+    """From the moments of (x, y), and of each with the difference."""
+    plain = formulas.mean_and_difference(readings)
+    x, y = formulas.pair_names(readings)
+    names = (
+        formulas.pair_names(plain)[0],
+        f"log({x} / {y})" if is_logarithmic else f"{x} − {y} in percent",
+    )
+    sums = plain.sxx, (with_x.sxy + with_y.sxy) / 2, with_x.syy
+    moments = Moments(plain.n, plain.weight, plain.mean_x, with_x.mean_y, *sums, names)
+    return Scaled(moments, is_logarithmic)
+
+
 class Agreement(Tested):
     """The differences x − y. `tvalue` and `pvalue` are the paired t test of the bias.
 
@@ -102,7 +117,9 @@ class Agreement(Tested):
 
     def confidence_interval(self, confidence_level: float = 0.95) -> Interval[float]:
         """Of the bias."""
-        return Interval(*self._reported(self._estimate().test().confidence_interval(confidence_level)))
+        return Interval(
+            *self._reported(self._estimate().test().confidence_interval(confidence_level))
+        )
 
     def limits(self, coverage: float = 0.95) -> Interval[float]:
         """bias ± z·std, between which that share of normal differences falls."""

@@ -95,7 +95,7 @@ class Description(Result):
     def zscore(self, value: object) -> Any:
         """(value − mean) / std; NaN where there is no spread."""
         m = self._moments.exact
-        variance = formulas.positive(m.sxx / formulas.sample_divisor(m))
+        variance = m.positive(m.sxx / formulas.sample_divisor(m))
         if is_column(value):
             return affine(value, "value", m.mean_x, 1 / exact(variance.sqrt()), formulas.ZERO)
         return Estimate("", point(value, "value"), variance, 0).tvalue(m.mean_x)

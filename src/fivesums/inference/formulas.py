@@ -42,7 +42,9 @@ def mean_cost(m: AnyMoments[Any]) -> Any:
     """How much of the size is used up by estimating a mean."""
     if m.decay is None:
         return 1
-    return m.decay.squared.weight / m.weight if m.n > 1 else UNDEFINED
+    # When all but one row have faded away, the size and the cost differ by rounding alone.
+    has_spread = float(m.decay.effective_size) > 1 + 1e-9
+    return m.decay.squared.weight / m.weight if has_spread else UNDEFINED
 
 
 def degrees_of_freedom(m: AnyMoments[Any], parameters: int) -> float:
@@ -78,13 +80,9 @@ def rvalue(m: AnyMoments[Value]) -> Value:
     return m.cosine(m.sxy, m.sxx, m.syy)
 
 
-def positive(value: Ratio) -> Ratio:
-    return value if value.sign > 0 else UNDEFINED
-
-
 def variance_of_mean(m: Moments, squares: Ratio) -> Ratio:
-    cost = exact(mean_cost(m))
-    return squares / m.weight * cost / positive(exact(size(m)) - cost)
+    cost = mean_cost(m)
+    return squares / m.weight * cost / m.positive(size(m) - cost)
 
 
 def swapped(m: Moments) -> Moments:

@@ -7,7 +7,6 @@ from fivesums.inference.formulas import (
     ZERO,
     degrees_of_freedom,
     mean_cost,
-    positive,
     size,
 )
 
@@ -49,10 +48,10 @@ class Line:
     def residual_variance(self) -> Ratio:
         """s², the variance of a row of weight 1 about the line."""
         m = self.moments
-        if not self.df > 0:
+        if m.decay is not None and not self.df > 1e-9:
             return UNDEFINED
-        spare = exact(size(m)) - self._slope_cost - (mean_cost(m) if self.has_intercept else 0)
-        return self.ss_residual / positive(spare)
+        spare = size(m) - self._slope_cost - (mean_cost(m) if self.has_intercept else 0)
+        return self.ss_residual / m.positive(spare)
 
     @property
     def slope_leverage(self) -> Ratio:
@@ -81,11 +80,11 @@ class Line:
         return self.residual_variance * leverage
 
     @property
-    def _slope_cost(self) -> Ratio:
+    def _slope_cost(self) -> Ratio | int:
         """How much of the size the slope uses up: 1, or under decay Σw·d²·(x − x̄)² / Sxx."""
         m = self.moments
         if m.decay is None:
-            return exact(1)
+            return 1
         squared = m.decay.squared
         offset = squared.mean_x - m.mean_x
         return (squared.sxx + squared.weight * offset * offset) / m.sxx

@@ -51,7 +51,9 @@ def affine(values: Any, name: str, centre: Ratio, slope: Ratio, level: Ratio) ->
     import numpy as np
 
     high, low = _two_doubles(centre)
-    moved_level = level + slope * (exact(high) + low - centre)  # to where two doubles put the centre
+    moved_level = level + slope * (
+        exact(high) + low - centre
+    )  # to where two doubles put the centre
     parts = (high, low), _two_doubles(slope), _two_doubles(moved_level)
     results = [np.empty(0)]
     for (piece,) in aligned_pieces([(name, values)], 1 << 18):

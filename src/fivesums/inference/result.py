@@ -51,7 +51,8 @@ class Result(Snapshot):
 
     def _repr_html_(self) -> str:
         rows = "".join(
-            f"<tr><th>{_html(label)}</th><td>{_html(text)}</td></tr>" for label, text in self._rows()
+            f"<tr><th>{_html(label)}</th><td>{_html(text)}</td></tr>"
+            for label, text in self._rows()
         )
         # The classes keep a notebook from reading $...$ in a name as mathematics.
         opening = '<table class="tex2jax_ignore mathjax_ignore">'

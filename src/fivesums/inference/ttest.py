@@ -38,7 +38,9 @@ class Estimate(NamedTuple):
     def minus(self, other: "Estimate") -> "Estimate":
         """The difference of independent estimates, with Welch and Satterthwaite's df."""
         variance = self.variance + other.variance
-        spread = self.variance * self.variance / self.df + other.variance * other.variance / other.df
+        spread = (
+            self.variance * self.variance / self.df + other.variance * other.variance / other.df
+        )
         if variance.sign == 0 and variance.denominator:  # neither varies: any df gives the same p
             df = self.df + other.df
         else:

@@ -4,14 +4,40 @@ from collections.abc import Iterable
 from typing import Any
 
 from fivesums import codec
+from fivesums.accumulators.cross_sums import CrossSums
+from fivesums.accumulators.differences import Differences
 from fivesums.accumulators.five_sums import FiveSums
+from fivesums.accumulators.polynomial import Polynomial
+from fivesums.accumulators.serial import Serial
 from fivesums.accumulators.summary import Summary
 from fivesums.accumulators.welford import Welford, WelfordSummary
 from fivesums.errors import InputError, StateError
+from fivesums.streams.decayed import Decayed
+from fivesums.streams.keyed import Keyed
+from fivesums.streams.last_rows import LastRows
+from fivesums.streams.sliding import Sliding
+from fivesums.streams.tumbling import Tumbling
 
 Bytes = bytes | bytearray | memoryview
 
-_CLASSES: dict[str, Any] = {kind._tag: kind for kind in (Summary, FiveSums, WelfordSummary, Welford)}
+_CLASSES: dict[str, Any] = {
+    kind._tag: kind
+    for kind in (
+        Summary,
+        FiveSums,
+        WelfordSummary,
+        Welford,
+        Serial,
+        Differences,
+        CrossSums,
+        Polynomial,
+        LastRows,
+        Sliding,
+        Tumbling,
+        Decayed,
+        Keyed,
+    )
+}
 
 
 def from_bytes(data: Bytes) -> Any:
@@ -25,10 +51,10 @@ def from_body(body: Any) -> Any:
     try:
         if isinstance(body[0], str) and body[0] not in _CLASSES:
             raise StateError(f"the state holds a {body[0][:40]!r}, which needs a newer fivesums")
-        return _CLASSES[body[0]]._from_body(body)
+        return _CLASSES[body[0]]._from_body(body, from_body)
     except StateError:
         raise
-    except (ValueError, TypeError, LookupError, OverflowError) as error:
+    except (ValueError, TypeError, LookupError, OverflowError, RecursionError) as error:
         raise StateError(f"the state is impossible: {error}") from None
 
 

@@ -1,0 +1,29 @@
+cimport cython
+from fivesums._kernels.batch cimport Batch
+from fivesums._kernels.native cimport i32, i64, index
+from fivesums._kernels.row cimport Row
+from fivesums._kernels.state cimport State
+
+@cython.final
+cdef class Groups:
+    cdef readonly list codes
+    cdef i32* starts
+    cdef i32* order
+    cdef index count
+
+@cython.final
+cdef class Feed:
+    cdef Batch batch
+    cdef list rows
+    cdef object time_owner
+    cdef i64* times
+    cdef Groups groups
+    cdef i32* order
+    cdef readonly index size
+    cdef readonly i64 total_count
+    cdef index loaded_start, loaded_stop
+
+    cdef i64 time_at(self, index position) noexcept nogil
+    cdef void load(self, index start, index stop) noexcept nogil
+    cdef void read_row(self, index position, Row row) except *
+    cdef void fill(self, State state, index start, index stop) except *

@@ -1,0 +1,210 @@
+"""Least squares with many terms: the general linear model."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, Self
+
+from fivesums._kernels.ratio import Ratio, exact, ratio
+from fivesums.columns.pieces import aligned_pieces
+from fivesums.columns.tables import is_table, row_values, table_columns
+from fivesums.errors import InputError
+from fivesums.inference.distributions import f_tail
+from fivesums.inference.formulas import UNDEFINED, ZERO
+from fivesums.inference.normal_equations import Collinear, Dyadic, Solution
+from fivesums.inference.points import finite, is_column, point
+from fivesums.inference.result import Result, shown
+from fivesums.inference.ttest import Alternative, Estimate, TTest
+
+_ONE = exact(1)
+
+
+class Model(NamedTuple):
+    n: int
+    title: str
+    terms: tuple[str, ...]
+    has_intercept: bool
+    ss_total: Ratio = UNDEFINED  # about the mean, or with no intercept about zero
+
+
+class Regression(Result):
+    """Dicts are by term, "intercept" first. All is NaN with fewer rows than terms.
+
+    With no intercept, R² and F are about zero, as in statsmodels.
+    """
+
+    __slots__ = ()
+    _moments: Model
+    _details: Solution | None
+    _fields = (
+        "n", "df", "coefficients", "stderrs", "tvalues", "pvalues",
+        "rsquared", "fvalue", "pvalue", "residual_std",
+    )  # fmt: skip
+
+    @classmethod
+    def of(cls, model: Model, products: list[list[Dyadic]]) -> Self:
+        """From the lower triangle of the sums of products of the terms and, last, y."""
+        if model.n < max(2, len(model.terms)):
+            return cls(model, None)
+        weight, y, yy = (
+            ratio(m, 1, e) for m, e in (products[0][0], products[-1][0], products[-1][-1])
+        )
+        model = model._replace(ss_total=yy - y * y / weight if model.has_intercept else yy)
+        try:
+            return cls(model, Solution(products))
+        except Collinear as found:
+            return cls._when_collinear(model, [model.terms[i] for i in found.terms])
+
+    @classmethod
+    def _when_collinear(cls, model: Model, terms: list[str]) -> Self:
+        *others, last = map(repr, terms)
+        if not others:
+            cause = f"{last} is zero in every row"
+        elif model.has_intercept and terms[:-1] == ["intercept"]:
+            cause = f"{last} is constant, like 'intercept'"
+        else:
+            cause = f"{last} is an exact combination of {', '.join(others)}"
+        raise InputError(f"the predictors are collinear: {cause}; leave one of them out") from None
+
+    def _title(self) -> str:
+        return self._moments.title
+
+    def _rows(self) -> Iterator[tuple[str, str]]:
+        for term, test in self._by_term(Estimate.test).items():
+            errors = f"stderr {shown(test.stderr)}, t {shown(test.tvalue)}, p {shown(test.pvalue)}"
+            yield term, f"{shown(test.estimate)}  ({errors})"
+        for name in "n", "df", *self._fields[6:]:
+            yield name, shown(getattr(self, name))
+
+    @property
+    def _ss_residual(self) -> Ratio:
+        return UNDEFINED if self._details is None else self._details.ss_residual
+
+    @property
+    def _variance(self) -> Ratio:
+        return self._ss_residual / self.df
+
+    def _estimate(self, name: str, weights: Sequence[Ratio]) -> Estimate:
+        if self._details is None:
+            return Estimate(name, UNDEFINED, UNDEFINED, self.df)
+        variance = self._variance * self._details.leverage(weights)
+        return Estimate(name, self._details.combination(weights), variance, self.df)
+
+    def _by_term(self, read: Callable[[Estimate], Any]) -> dict[str, Any]:
+        terms = self._moments.terms
+        return {
+            term: read(self._estimate(term, [_ONE if other == term else ZERO for other in terms]))
+            for term in terms
+        }
+
+    @property
+    def n(self) -> int:
+        return self._moments.n
+
+    @property
+    def df(self) -> float:
+        """Of the residuals."""
+        spare = self.n - len(self._moments.terms)
+        return spare if spare >= 0 and self.n > 1 else math.nan
+
+    @property
+    def coefficients(self) -> dict[str, float]:
+        return self._by_term(lambda estimate: float(estimate.value))
+
+    @property
+    def stderrs(self) -> dict[str, float]:
+        return self._by_term(lambda estimate: estimate.variance.sqrt())
+
+    @property
+    def tvalues(self) -> dict[str, float]:
+        return self._by_term(Estimate.tvalue)
+
+    @property
+    def pvalues(self) -> dict[str, float]:
+        return self._by_term(lambda estimate: estimate.test().pvalue)
+
+    @property
+    def rsquared(self) -> float:
+        return float(1 - self._ss_residual / self._moments.ss_total)
+
+    @property
+    def _model_df(self) -> int:
+        return len(self._moments.terms) - self._moments.has_intercept
+
+    @property
+    def fvalue(self) -> float:
+        """Tests all the terms but the intercept at once."""
+        return float((self._moments.ss_total - self._ss_residual) / self._model_df / self._variance)
+
+    @property
+    def pvalue(self) -> float:
+        return f_tail(self.fvalue, self._model_df, self.df)
+
+    @property
+    def residual_std(self) -> float:
+        return self._variance.sqrt()
+
+    def contrast(
+        self,
+        weights: Mapping[str, float] | Sequence[float],
+        null: object = 0,
+        alternative: Alternative = "two-sided",
+    ) -> TTest:
+        """Test Σ weight·coefficient. The weights are by term, or one for each in order."""
+        terms = self._moments.terms
+        if isinstance(weights, Mapping):
+            for name in weights:
+                if name not in terms:
+                    raise InputError(
+                        f"there is no term {name!r}, only {', '.join(map(repr, terms))}"
+                    )
+            weights = [weights.get(term, 0) for term in terms]
+        exact_weights = [finite(weight, "a weight") for weight in row_values(weights, terms)]
+        return self._estimate("the contrast", exact_weights).test(null, alternative)
+
+    def _at(self, values: Sequence[Ratio]) -> float:
+        if self._details is None:
+            return math.nan
+        return float(self._details.combination([*[_ONE] * self._moments.has_intercept, *values]))
+
+    def predict(self, row: Any = None, /, **values: object) -> Any:
+        """The fitted value for a row of the predictors, or an array of them for a table."""
+        predictors = self._moments.terms[self._moments.has_intercept :]
+        row = values if row is None else row
+        if len(predictors) == 1 and not is_column(row):
+            row = [row]
+        if not is_table(row):
+            return self._at(list(map(point, row_values(row, predictors), predictors)))
+        import numpy as np
+
+        columns = list(zip(predictors, table_columns(row, predictors), strict=True))
+        rows = (
+            each
+            for pieces in aligned_pieces(columns, 1 << 16)
+            for each in zip(*pieces, strict=True)
+        )
+        return np.array([self._at(list(map(point, each, predictors))) for each in rows])
+
+
+class Curve(Regression):
+    """A polynomial's `Regression`, which predicts from x alone."""
+
+    __slots__ = ()
+
+    @classmethod
+    def _when_collinear(cls, model: Model, terms: list[str]) -> Self:
+        """Too few distinct x leave the curve undefined, as a constant x does the line."""
+        return cls(model, None)
+
+    def predict(self, x: Any) -> Any:  # type: ignore[override]
+        """The curve at x, or at each value of a column."""
+        if is_column(x):
+            import numpy as np
+
+            pieces = aligned_pieces([("x", x)], 1 << 16)
+            return np.array([self.predict(value) for (piece,) in pieces for value in piece])
+        powers = [point(x, "x")]
+        while len(powers) < self._model_df:
+            powers.append(powers[-1] * powers[0])
+        return self._at(powers)

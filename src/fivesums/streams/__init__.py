@@ -1,0 +1,1 @@
+"""Windows, decay and keys, around any accumulator that can bear them."""
