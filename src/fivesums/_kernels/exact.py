@@ -220,7 +220,7 @@ class ExactState(State):
         self.check_memory()
         return pairs
 
-    def _moments(self, entries: tuple = None, names: tuple = None) -> object:
+    def _moments(self, entries: tuple | None = None, names: tuple | None = None) -> object:
         """The Moments of two variables: the layout's first pair, or those of `Layout.entries`."""
         self.settle()
         self.check_memory()

@@ -109,7 +109,7 @@ class KeyedHandle:
             resume_collector(was_running)
         return clone
 
-    def _members_for(self, keys: list, originals: KeyedHandle = None) -> list:
+    def _members_for(self, keys: list, originals: KeyedHandle | None = None) -> list:
         """Of a private draft: each key's member, made empty or as a copy of the original's."""
         members: list = []
         was_running: cython.bint = pause_collector()

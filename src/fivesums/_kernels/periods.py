@@ -197,7 +197,7 @@ class TumblingContents(Contents):
     def numbers(self) -> list:
         return sorted(self.periods)
 
-    def copies(self, prototype: State, numbers: list = None) -> list:
+    def copies(self, prototype: State, numbers: list | None = None) -> list:
         """(number, copy of its state) for those of these periods that exist, or for all."""
         copies: list = []
         for number in sorted(self.periods) if numbers is None else numbers:

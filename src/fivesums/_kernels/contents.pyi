@@ -1,0 +1,30 @@
+from typing import Any, Self, final
+
+@final
+class Shape:
+    prototype: Any
+    length: int
+    offset: int
+    keep: int
+    max_ahead: int
+    is_timed: bool
+    def __init__(
+        self,
+        prototype: Any,
+        length: int,
+        max_ahead: int | None = None,
+        reach: int = 0,
+        offset: int = 0,
+        keep: int = 0,
+        is_timed: bool = True,
+    ) -> None: ...
+
+class Contents:
+    seen: int
+    skipped: int
+    late: int
+    early: int
+    latest: int
+    def __init__(self, shape: Shape) -> None: ...
+    def encode(self) -> list[Any]: ...
+    def decoded(self, fields: Any, depth: int = 0) -> Self | None: ...

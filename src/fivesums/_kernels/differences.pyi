@@ -1,0 +1,3 @@
+from fivesums._kernels.exact import ExactState
+
+class DifferencesState(ExactState): ...

@@ -1,0 +1,9 @@
+from typing import final
+
+from fivesums._kernels.contents import Contents
+
+@final
+class LastRowsContents(Contents): ...
+
+@final
+class SlidingContents(Contents): ...

@@ -1,0 +1,6 @@
+from fivesums._kernels.exact import ExactState
+
+MONOMIALS: tuple[tuple[int, ...], ...]
+SPARE_ENTRIES: int
+
+class SerialState(ExactState): ...
