@@ -80,7 +80,7 @@ class Accumulator(State):
         if counts is None and weights is None and self._add_plain(columns, self._piece_rows):
             return
 
-        def of_pieces(pieces: Sequence[Piece]) -> Self:
+        def of_pieces(pieces: Sequence[Piece]) -> State:
             part = self._blank()
             self._feed(pieces, counts is not None, weights is not None).fill_all(part)
             return part
@@ -116,7 +116,7 @@ class Accumulator(State):
             raise InputError(ROW_REFUSALS[Refusal.TOO_MANY_ROWS])
         return feed
 
-    def _commit(self, part: Self) -> None:
+    def _commit(self, part: State) -> None:
         if self._merge(part, 1) == Refusal.TOO_MANY_ROWS:
             raise InputError(ROW_REFUSALS[Refusal.TOO_MANY_ROWS])
 

@@ -112,7 +112,7 @@ def group_keys(piece: Piece) -> tuple[list[Any], Groups]:
         return _group_arrow(piece)
     if type(piece) is np.ndarray and piece.dtype.kind in "iubf":
         with np.errstate(invalid="ignore"):
-            codes = np.require(piece, "i8", "CA")
+            codes = np.require(piece, "i8", ["C", "A"])
         if piece.dtype.kind == "i" or (piece.dtype.kind != "f" and codes.min() >= 0):
             return group_integers(codes, int(codes.min()), int(codes.max()))
         if piece.dtype.kind == "f" and (codes == piece).all() and codes.max() < 2**62:

@@ -59,6 +59,8 @@ def row_values(row: Any, names: Sequence[str]) -> tuple[Any, ...]:
     if type(row) not in (tuple, list):
         if is_from(row, "pandas", "Series") and row.index.dtype.kind not in "iu":
             row = row.to_dict()
+        if is_from(row, "numpy", "ndarray") and row.dtype.kind in "fiu":
+            row = row.tolist()
         if hasattr(row, "_asdict") and set(names) <= set(row._fields):
             row = row._asdict()
         if isinstance(row, Mapping):
@@ -68,8 +70,6 @@ def row_values(row: Any, names: Sequence[str]) -> tuple[Any, ...]:
                 raise InputError(f"the row has no {error}, only {_listed(row)}") from None
         if not isinstance(row, Iterable) or isinstance(row, str | bytes | set | frozenset):
             raise InputError(f"a row must be a sequence or a mapping, not {type(row).__name__}")
-        if is_from(row, "numpy", "ndarray") and row.dtype.kind in "fiu":
-            row = row.tolist()
     values = tuple(row)
     if len(values) != len(names):
         raise InputError(f"a row of {_listed(names)} has {len(names)} values, not {len(values)}")

@@ -94,7 +94,7 @@ def time_array(piece: Piece) -> Any:
         ticks, per_second = in_fixed_unit(piece, "times")
         if per_second >= SECOND:
             return np.require(
-                ticks.astype(f"{ticks.dtype.kind}8[ns]", copy=False).view("i8"), None, "CA"
+                ticks.astype(f"{ticks.dtype.kind}8[ns]", copy=False).view("i8"), None, ["C", "A"]
             )
         times = np.empty(len(piece), "i8")
         convert_ticks(np.require(ticks.view("i8"), None, "A"), SECOND // per_second, times)

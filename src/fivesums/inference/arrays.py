@@ -37,8 +37,13 @@ class ArrayMoments:
         return result.clip(-1, 1, out=result)
 
 
+# Their types speak of Ratios, but they use only arithmetic that arrays have too.
+_line: Callable[[Any], Any] = Line
+_variance_of_mean: Callable[[Any, Any], Any] = formulas.variance_of_mean
+
+
 def _tvalue(m: Any) -> Any:
-    line: Any = Line(m)
+    line = _line(m)
     return line.slope / np.sqrt(line.slope_variance)
 
 
@@ -49,14 +54,14 @@ ONE_COLUMN: dict[str, Formula] = {
     "mean": lambda m: m.mean_x,
     "variance": lambda m: formulas.covariance(m, m.sxx),
     "std": lambda m: formulas.deviation(m, m.sxx),
-    "sem": lambda m: np.sqrt(formulas.variance_of_mean(m, m.sxx)),
+    "sem": lambda m: np.sqrt(_variance_of_mean(m, m.sxx)),
     "population_variance": lambda m: m.quotient(m.sxx, m.weight),
     "population_std": lambda m: m.root(m.sxx, m.weight),
 }
 # These take Syy less what the line explains, and so lose digits as r nears ±1.
 FROM_RESIDUALS: dict[str, Formula] = {
-    "stderr": lambda m: np.sqrt(Line(m).slope_variance),
-    "residual_std": lambda m: np.sqrt(Line(m).residual_variance),
+    "stderr": lambda m: np.sqrt(_line(m).slope_variance),
+    "residual_std": lambda m: np.sqrt(_line(m).residual_variance),
     "tvalue": _tvalue,
     "pvalue": lambda m: 2 * special().stdtr(m.n - 2, -np.abs(_tvalue(m))),
 }
@@ -65,7 +70,7 @@ TWO_COLUMNS: dict[str, Formula] = {
     "rvalue": formulas.rvalue,
     "rsquared": lambda m: formulas.rvalue(m) ** 2,
     "slope": formulas.slope,
-    "intercept": lambda m: Line(m).at(0),
+    "intercept": lambda m: _line(m).at(0),
     "covariance": lambda m: formulas.covariance(m, m.sxy),
     **FROM_RESIDUALS,
 }

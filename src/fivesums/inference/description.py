@@ -89,7 +89,7 @@ class Description(Result):
         return self.ttest().confidence_interval(confidence_level)
 
     @overload
-    def zscore(self, value: Iterable[Any]) -> Floats: ...
+    def zscore(self, value: Iterable[Any]) -> Floats: ...  # type: ignore[overload-overlap]
     @overload
     def zscore(self, value: object) -> float: ...
     def zscore(self, value: object) -> Any:

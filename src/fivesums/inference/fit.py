@@ -122,7 +122,7 @@ class Fit(Tested):
         return self._estimate().minus(other._estimate()).test(0, alternative)
 
     @overload
-    def predict(self, x: Iterable[Any]) -> Floats: ...
+    def predict(self, x: Iterable[Any]) -> Floats: ...  # type: ignore[overload-overlap]
     @overload
     def predict(self, x: object) -> float: ...
     def predict(self, x: object) -> Any:
@@ -131,7 +131,7 @@ class Fit(Tested):
         return affine(x, "x", line.moments.mean_x, line.slope, line.moments.mean_y)
 
     @overload
-    def invert(self, y: Iterable[Any]) -> Floats: ...
+    def invert(self, y: Iterable[Any]) -> Floats: ...  # type: ignore[overload-overlap]
     @overload
     def invert(self, y: object) -> float: ...
     def invert(self, y: object) -> Any:

@@ -81,7 +81,7 @@ def rvalue(m: AnyMoments[Value]) -> Value:
 
 
 def variance_of_mean(m: Moments, squares: Ratio) -> Ratio:
-    cost = mean_cost(m)
+    cost: Ratio | int = mean_cost(m)
     return squares / m.weight * cost / m.positive(size(m) - cost)
 
 

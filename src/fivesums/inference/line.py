@@ -85,7 +85,7 @@ class Line:
         m = self.moments
         if m.decay is None:
             return 1
-        squared = m.decay.squared
+        squared: Moments = m.decay.squared
         offset = squared.mean_x - m.mean_x
         return (squared.sxx + squared.weight * offset * offset) / m.sxx
 
@@ -95,5 +95,5 @@ class Line:
         m = self.moments
         if m.decay is None or not self.has_intercept:
             return ZERO
-        squared = m.decay.squared
+        squared: Moments = m.decay.squared
         return squared.weight * (squared.mean_x - m.mean_x) / (m.weight * self._slope_cost)

@@ -178,7 +178,7 @@ class Stream:
     def _packed_body(self) -> list[bytes]:
         snapshot = self._clone()
         head = [codec.array_start(4), codec.pack(self._tag), codec.pack(self._settings())]
-        return head + snapshot._inner()._packed_body() + snapshot._packed_fields()
+        return [*head, *snapshot._inner()._packed_body(), *snapshot._packed_fields()]
 
     @classmethod
     def _from_body(cls, body: codec.Body, read_inner: Callable[[Any], Any]) -> Self:

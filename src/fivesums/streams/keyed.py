@@ -190,7 +190,8 @@ class Keyed(KeyedHandle, Stream, Mapping[Any, Inner]):
 
     @property
     def names(self) -> tuple[str, ...] | None:
-        return self._accumulator.names
+        names: tuple[str, ...] | None = self._accumulator.names
+        return names
 
     def _count(self, name: str) -> int:
         return sum(getattr(member, name, 0) for member in self._clone()._members.values())

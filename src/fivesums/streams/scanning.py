@@ -29,7 +29,7 @@ class Doubles:
     def __init__(self, pieces: list[Any], name: str) -> None:
         self.low = self.exact = None
         if len(pieces) == 1 and type(pieces[0]) is np.ndarray and pieces[0].dtype == "f8":
-            self.high = np.require(pieces[0], None, "CA")
+            self.high = np.require(pieces[0], None, ["C", "A"])
             return
         bounds = np.cumsum([0, *map(len, pieces)])
         self.high, low = np.empty(bounds[-1]), np.zeros(bounds[-1])
@@ -110,7 +110,7 @@ class Windows:
         for start in range(first, stop, _STEP):
             size = min(_STEP, stop - start)
             scanner.scan(start, size, arrays)
-            m = ArrayMoments(arrays[:, :size])
+            m: Any = ArrayMoments(arrays[:, :size])
             flags = np.zeros(size, bool)
             with np.errstate(all="ignore"):
                 for name, formula in fields.items():

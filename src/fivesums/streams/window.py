@@ -27,7 +27,8 @@ class Window(WindowHandle, Stream):
     _time = staticmethod(nanoseconds)
 
     def _inner(self) -> Accumulator:
-        return self._shape.prototype
+        prototype: Accumulator = self._shape.prototype
+        return prototype
 
     def _shown_settings(self) -> dict[str, Any]:
         return {
