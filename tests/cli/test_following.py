@@ -130,6 +130,15 @@ def test_file_is_followed_through_rotations_and_a_restart(cli, follow):
     assert cli.one("fit total.state log.csv")["slope"] == sums(33).fit().slope
 
 
+def test_rows_too_few_to_settle_the_layout_are_kept_at_a_stop(follow):
+    os.mkfifo("pipe")
+    follower = follow("pipe")
+    with open("pipe", "w", buffering=1) as pipe:
+        pipe.write(rows(0, 2))
+        assert follower.ends(signal.SIGTERM) == (0, "")
+    assert fivesums.load("total.state").n == 2
+
+
 def test_file_replaced_by_a_longer_copy_counts_once(follow):
     append("x,y\n" + rows(0, 5))
     follower = follow("log.csv")

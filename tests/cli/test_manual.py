@@ -48,6 +48,11 @@ def test_command(cli, line, shown):
     assert outcome.out == shown if shown else outcome.out
 
 
+def test_version(cli):
+    outcome = cli.process("--version")
+    assert (outcome.status, outcome.out.split()[0], outcome.err) == (0, "fivesums", "")
+
+
 @pytest.mark.parametrize("command", ["", *EXAMPLES])
 def test_help_has_examples(cli, capsys, command):
     with pytest.raises(SystemExit) as stopped:

@@ -44,12 +44,16 @@ def test_every_with_keys(cli, log):
 
 def test_windows(cli, log):
     assert cli.one(f"fit {log} --window 10")["slope"] == slope(FRAME[-10:])
-    assert cli.one(f"fit {log} --time t --window 1h")["slope"] == slope(FRAME[-12:])
+    hour = cli.one(f"fit {log} --time t --window 1h")
+    assert hour["slope"] == slope(FRAME[-12:])
+    assert (hour["start"], hour["end"]) == ("2024-03-01T04:55:00Z", "2024-03-01T05:55:00Z")
 
 
 def test_half_life(cli, log):
     expected = FRAME.x.ewm(halflife="30min", times=FRAME.t).mean().iloc[-1]
     assert cli.one("describe log.csv -x x --time t --half-life 30m")["mean"] == approx(expected)
+    r = FRAME.x.ewm(halflife=6).corr(FRAME.y).iloc[-1]
+    assert cli.one("corr log.csv -x x -x y --half-life 30m")["rvalue"] == approx(r)
 
 
 @pytest.mark.parametrize(

@@ -40,6 +40,10 @@ def test_field_that_first_appears_far_down(read):
     assert read(text, "x", "late.y").rows[-2:] == [(1, None), (2, 0.5)]
 
 
+def test_field_without_a_name(read):
+    assert read('{"x": 1, "": 2}\n', "2").names == ["x", "column 2"]
+
+
 def test_keys_stay_text(read):
     text = '{"k": "007", "x": 1}\n{"k": 7, "x": 1}\n{"k": "\\ud800", "x": 1}\n{"x": 1}\n'
     assert read(text, "x", key="k").keys == ["007", "7", "?", None]

@@ -44,8 +44,10 @@ def test_one_comma_before_three_digits_is_ambiguous(read, cells, delimiter):
 
 def test_semicolons_imply_decimal_commas(read):
     assert column(read, ["1,234", "2,345"], ";") == [1.234, 2.345]
-    with pytest.raises(InputError, match="--decimal"):
-        column(read, ["987", "1,234"], ";")
+    assert column(read, ["1.234", "2.345"], ";") == [1.234, 2.345]
+    for cell in ("1,234", "1.234"):
+        with pytest.raises(InputError, match="--decimal"):
+            column(read, ["987", cell], ";")
 
 
 def test_other_columns_settle_or_unsettle_a_mark(read):

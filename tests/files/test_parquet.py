@@ -55,6 +55,11 @@ def test_code_in_single_precision(read, parquet):
     assert read(path, "x", missing=("-999.9",)).rows == [(None,), (1,)]
 
 
+def test_text_that_is_not_utf8(read, parquet):
+    with pytest.raises(InputError, match="damaged Parquet"):
+        read(parquet(k=pa.array([b"\xfe"]).view(pa.string()), x=[1]), "x")
+
+
 def test_damaged(read, parquet):
     with pytest.raises(InputError, match="damaged Parquet"):
         read(parquet(x=[1, 2, 3]).read_bytes()[:-20], "x")

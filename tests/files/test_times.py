@@ -83,6 +83,7 @@ def test_short_year_is_the_field_that_does_not_change(read, cells, first):
     ("cells", "message"),
     [
         (["01/02/2024", "01/03/2024"], "line 2: '01/02/2024' is ambiguous.*--time-format dmy"),
+        (["01/01/2024"], "is ambiguous"),
         (["13/01/2024", "14/01/2024", "01/15/2024"], "line 4.*'01/15/2024' is not a time"),
         (["2024-02-28", "2024-02-30"], "line 3.*'2024-02-30' is not a time"),
         (["2024-02-28", "9999-12-31"], "line 3.*'9999-12-31' is not a time"),

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 
 from fivesums.cli.arguments import UsageError, parse
+from fivesums.cli.startup import start_lean
 from fivesums.cli.terminal import tell, tolerate_any_encoding
 from fivesums.errors import FiveSumsError
 
@@ -15,7 +16,7 @@ __all__ = ["main", "run"]
 
 def main() -> int:
     """Run the command as this process's whole job."""
-    _start_lean()
+    start_lean()
     tolerate_any_encoding()
     try:
         return run(sys.argv[1:])
@@ -48,19 +49,3 @@ def run(arguments: Sequence[str]) -> int:
         tell(f"{error.filename}: {error.strerror}" if error.filename else str(error))
         return 1
     return 0
-
-
-def _start_lean() -> None:
-    """Most of a small job's time goes on imports, so do without what it does not need."""
-    gc.set_threshold(200_000)
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    if "pandas" not in sys.modules:
-        sys.meta_path.insert(0, _WithoutPandas())
-
-
-class _WithoutPandas:
-    """pyarrow imports pandas wherever it is installed, which takes longer than the job itself."""
-
-    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
-        if name == "pandas":
-            raise ModuleNotFoundError("the command line does not use pandas", name=name)

@@ -94,16 +94,19 @@ def _without_command(arguments: Sequence[str]) -> NoReturn:
         f"Exact statistics from files and pipes of any size.\n\nCommands:{listing}",
         [examples[0] for examples in EXAMPLES.values()],
     )
-    if "--version" in arguments[:1]:
-        from importlib.metadata import version
-
-        parser.add_argument(
-            "--version", action="version", version=f"fivesums {version('fivesums')}"
-        )
-    else:
-        parser.add_argument("--version", action="store_true", help="show the version and exit")
+    version = _version() if "--version" in arguments else ""
+    parser.add_argument("--version", action="version", version=f"fivesums {version}")
     parser.parse_known_args(arguments[:1] or ["--help"])
     parser.error(f"{arguments[0]!r} is not a command; choose from {', '.join(_COMMANDS)}")
+
+
+def _version() -> str:
+    from importlib import metadata
+
+    try:
+        return metadata.version("fivesums")
+    except metadata.PackageNotFoundError:
+        return "(not installed)"
 
 
 def _parser(command: str) -> _Parser:

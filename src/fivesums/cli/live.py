@@ -41,6 +41,8 @@ def follow_all(
                     try:
                         titles = session.read(source, index, titles)
                     except EmptyFile as error:
+                        if stop.requested:
+                            return
                         tell(str(error))
         except Exception as error:
             failures.append(error)

@@ -72,11 +72,10 @@ class Options:
             raise UsageError("a --margin for ratios is above 1: 1.1 allows 1/1.1 to 1.1")
         if self.interval and not self.follow:
             raise UsageError("--interval goes with --follow")
-        if self.half_life and (self.degree or self.scale or (self.y and len(self.x) > 1)):
-            raise UsageError(
-                "--half-life works for describe and for one pair of columns; "
-                "use --window with --degree, --scale or several -x"
-            )
+        if self.half_life and (self.degree or self.scale):
+            raise UsageError("--half-life does not go with --degree or --scale; try --window")
+        if "" in (*self.x, self.y, self.by, self.weight, *self.time):
+            raise UsageError("a column's name must not be empty")
         if list(self.files).count("-") > 1:
             raise UsageError("standard input can be read only once")
 

@@ -6,6 +6,7 @@ import math
 import re
 import sys
 from collections.abc import Iterable, Iterator
+from datetime import timedelta
 from typing import Any
 
 from fivesums.cli import tables
@@ -85,6 +86,11 @@ def _record(report: Report, finding: Finding) -> dict[str, Any]:
     record = tables.labels_of(finding)
     if "column" not in record:
         record["columns"] = list(finding.titles)
+    span, latest = report.options.window, getattr(finding.group.stream, "latest", None)
+    if latest is not None and "start" not in record:
+        if isinstance(span, timedelta):
+            record["start"] = tables.iso_time(latest - span.total_seconds())
+        record["end"] = tables.iso_time(latest)
     record |= finding.fields | finding.group.counts
     record["left_out"] = dict(report.left_out[finding.group.track])
     if finding.verdict.sentences:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence, Sized
 from typing import Any
 
 import fivesums
-from fivesums.cli.options import Options
+from fivesums.cli.options import Options, UsageError
 
 State = Any
 """An accumulator, perhaps inside a window, perhaps inside a `Keyed`."""
@@ -17,6 +17,8 @@ def accumulator(options: Options, names: Sequence[str] | None) -> State:
     if options.command == "describe":
         return (fivesums.WelfordSummary if options.half_life else fivesums.Summary)(names=names)
     if names and takes_table(options, names):
+        if options.half_life:
+            raise UsageError("--half-life takes at most two columns here; try --window")
         return fivesums.CrossSums(names)
     if options.degree:
         return fivesums.Polynomial(options.degree, names=names)
@@ -27,7 +29,8 @@ def accumulator(options: Options, names: Sequence[str] | None) -> State:
 
 def takes_table(options: Options, variables: Sized) -> bool:
     """Whether the accumulator is a `CrossSums`, whose columns come as one table."""
-    return not options.average and len(variables) > (1 if options.command == "corr" else 2)
+    is_matrix = options.command == "corr" and not options.half_life
+    return not options.average and len(variables) > (1 if is_matrix else 2)
 
 
 def wrapped(state: State, options: Options, keyed: bool) -> State:

@@ -2,7 +2,10 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
+
+import numpy as np
 
 from fivesums import Keyed, Serial
 from fivesums.cli.options import Options
@@ -27,11 +30,14 @@ class Check:
     """Why some rows, or all, were not."""
     autocorrelation: Any = None
 
+    @cached_property
+    def residual(self) -> float:
+        """The lag-1 correlation of the residuals."""
+        return self.autocorrelation.residual if self.rows else math.nan
+
     @property
     def correlated(self) -> bool:
-        if not self.rows:
-            return False
-        return bool(self.autocorrelation.residual > max(_NEGLIGIBLE, _Z / math.sqrt(self.rows)))
+        return self.residual > max(_NEGLIGIBLE, _Z / math.sqrt(self.rows or 1))
 
     @property
     def corrects(self) -> bool:
@@ -39,14 +45,15 @@ class Check:
         return not self.gap and self.correlated
 
     def to_dict(self, *tests: str) -> dict[str, Any]:
-        """The outcome, with these corrected tests if they apply."""
-        if not self.rows:
-            return {"checked": 0, "correlated": None}
-        found = {
+        """The outcome; for correlated rows, the details and these corrected tests."""
+        correlated = self.correlated if self.rows else None
+        found: dict[str, Any] = {
             "checked": self.rows,
-            "correlated": self.correlated,
-            **self.autocorrelation.to_dict(),
+            "correlated": correlated,
+            "residual": self.residual,
         }
+        if correlated:
+            found |= self.autocorrelation.to_dict()
         for test in tests if self.corrects else ():
             found[test] = getattr(self.autocorrelation, test)().to_dict()
         return found
@@ -65,7 +72,8 @@ class SerialCheck:
             # A pair with the same level, and the difference on this scale, stands in for each row.
             x, y = map(as_doubles, rows.values)
             level, difference = level_and_difference(x, y, self._scale)
-            rows = replace(rows, values=[level + difference / 2, level - difference / 2])
+            with np.errstate(all="ignore"):
+                rows = replace(rows, values=[level + difference / 2, level - difference / 2])
         rows.feed(self._state)
 
     def result(self, labels: dict[str, Any], n: int) -> Check:

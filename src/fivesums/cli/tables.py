@@ -37,9 +37,12 @@ def labels_of(finding: Finding) -> dict[str, Any]:
     """A finding's labels, with its window's start as text."""
     labels = dict(finding.labels)
     if "start" in labels:
-        text = str(instant(labels["start"]))
-        labels["start"] = text.rstrip("0").rstrip(".") + "Z"
+        labels["start"] = iso_time(labels["start"])
     return labels
+
+
+def iso_time(seconds: float) -> str:
+    return str(instant(seconds)).rstrip("0").rstrip(".") + "Z"
 
 
 def full(report: Report, findings: Sequence[Finding]) -> list[str]:

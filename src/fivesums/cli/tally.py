@@ -63,7 +63,8 @@ class Tally:
         left_out = self.left_out[index]
         has_code = np.zeros(len(rows), bool)
         for mask in coded:
-            has_code |= False if mask is None else mask
+            if mask is not None:
+                has_code |= mask
         if rows.times is not None:
             timed = ~np.isnat(rows.times)
             left_out["no_time"] += _count(~timed)

@@ -221,7 +221,7 @@ def _margin(
 def _about_order(check: Check, corrects: bool) -> Verdict:
     verdict = Verdict()
     if check.correlated:
-        lag = f"(lag-1 correlation {check.autocorrelation.residual:.2f})"
+        lag = f"(lag-1 correlation {check.residual:.2f})"
         if corrects:
             verdict.remark = (
                 "Where rows are serially correlated, the verdict uses the corrected test."

@@ -13,6 +13,7 @@ from fivesums.files.cells import PADDING, TIME, WORDS, has_values, kind_of, kind
 from fivesums.files.finder import find_layout
 from fivesums.files.layout import Layout, is_blank
 from fivesums.files.limits import MAX_LINE_BYTES, MAX_TRAILER_LINES
+from fivesums.files.numerals import loses_digits
 from fivesums.files.records import SPACES, Record, records, single_spaced
 from fivesums.files.table import (
     CUT_SHORT,
@@ -127,25 +128,12 @@ class Delimited(Table):
             return None
         if layout.delimiter == SPACES:
             data = single_spaced(data)
-        titles = [str(at) for at in range(layout.width)]
-        wanted = sorted({titles[at] for at in chosen})
-        try:
-            # Every column is read as text, so that no type is chosen from a block's looks.
-            table = csv.read_csv(
-                pa.BufferReader(data),
-                csv.ReadOptions(column_names=titles, use_threads=False, block_size=len(data) + 1),
-                csv.ParseOptions(
-                    delimiter=layout.delimiter, quote_char='"' if b'"' in data else False
-                ),
-                csv.ConvertOptions(
-                    check_utf8=False,
-                    column_types=dict.fromkeys(wanted, pa.string()),
-                    include_columns=wanted,
-                    null_values=[""],
-                    strings_can_be_null=True,
-                ),
-            )
-        except pa.ArrowInvalid:
+        table = self._parse(data, chosen, self.doubles) if self.doubles else None
+        if table is None:
+            # Text costs only a little more, and a file that needs it once will need it again.
+            self.doubles = frozenset()
+            table = self._parse(data, chosen, frozenset())
+        if table is None:
             return None
         lines: Sequence[int] = range(chunk.first_line, chunk.first_line + chunk.line_count)
         if table.num_rows != chunk.line_count:
@@ -153,10 +141,35 @@ class Delimited(Table):
         # Fewer rows than lines means that a quote has joined some.
         if table.num_rows != len(lines):
             return None
-        cells = [field_at(table, [titles[at]]) for at in chosen]
+        cells = [field_at(table, [str(at)]) for at in chosen]
         if all(column.null_count for column in cells) and b"\n\n" in b"\n" + self._bare(data):
             return None
         return Block(cells, lines, partial(_row_lines, chunk, len(lines)))
+
+    def _parse(
+        self, data: bytes, chosen: Sequence[int], doubles: frozenset[int]
+    ) -> pa.Table | None:
+        """Every type is stated, so that none is chosen from a block's looks."""
+        titles = [str(at) for at in range(self.layout.width)]
+        types = {str(at): pa.float64() if at in doubles else pa.string() for at in chosen}
+        quote = '"' if b'"' in data else False
+        try:
+            table = csv.read_csv(
+                pa.BufferReader(data),
+                csv.ReadOptions(column_names=titles, use_threads=False, block_size=len(data) + 1),
+                csv.ParseOptions(delimiter=self.layout.delimiter, quote_char=quote),
+                csv.ConvertOptions(
+                    check_utf8=False,
+                    column_types=types,
+                    include_columns=list(types),
+                    null_values=[""],
+                    strings_can_be_null=True,
+                ),
+            )
+        except pa.ArrowInvalid:
+            return None
+        rounded = any(loses_digits(table.column(str(at)).to_numpy()) for at in doubles)
+        return None if rounded else table
 
     def _hides_other_lines(self, data: bytes) -> bool:
         """Whether there may be a comment or a subtotal, which can have a row's shape."""
@@ -213,6 +226,9 @@ class Delimited(Table):
     def _swallows_rows(self, record: Record) -> bool:
         """Whether two stray quotes have made one cell of the rows between them."""
         inner = [line for cell in record.cells for line in cell.split("\n")[1:]]
+        inner = [
+            line for line in inner if line.count(self.layout.delimiter) >= self.layout.width - 1
+        ]
         return any(
             len(each.cells) == self.layout.width and has_values(kinds_of(each.cells))
             for each in records([line.replace('"', "") for line in inner], self.layout.delimiter)

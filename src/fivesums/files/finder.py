@@ -63,6 +63,9 @@ def find_layout(
     if settings.names:
         settings = replace(settings, wanted=())
     delimiters = _delimiters(lines, settings)
+    for line in lines[-1:]:
+        counts = (len(line.split(None if each == SPACES else each)) for each in delimiters)
+        check_width(max(counts), file)
     candidates = [found for each in delimiters for found in _candidates(lines, each, settings)]
     if not candidates:
         return _without_readings(lines, delimiters, settings, file) if final else None

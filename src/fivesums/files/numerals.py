@@ -75,6 +75,10 @@ class NumberReader:
     stated: bool = False
     """The user named the decimal mark, so cells are not asked for their opinion."""
 
+    @property
+    def expects_commas(self) -> bool:
+        return (self.column.decimals or self.file.decimals) == {","}
+
     def read(self, cells: pa.Array) -> Numbers:
         if not pa.types.is_string(cells.type):
             return _from_typed(cells)
@@ -90,8 +94,7 @@ class NumberReader:
         # A cast is slow for every cell that it fails on, so look before trying.
         if not _has_only_figures(cells):
             return None
-        marks = self.column.decimals or self.file.decimals
-        if marks == {","}:
+        if self.expects_commas:
             cells = _with_marks_swapped(cells)
         try:
             return _from_text(cells)

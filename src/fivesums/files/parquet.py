@@ -32,9 +32,7 @@ class Parquet(Table):
             leaves = dict(_leaves(file.schema_arrow, ()))
             self._paths = list(leaves)
             worded = [path for path, kind in leaves.items() if _kind(kind) is None]
-            first = (
-                next(file.iter_batches(200, columns=_selectors(worded)), None) if worded else None
-            )
+            first = next(_batches(file, 200, worded), None) if worded else None
         columns: list[Column] = []
         for path, kind in leaves.items():
             texts = _plain(field_at(first, path)).to_pylist() if first and path in worded else []
@@ -68,13 +66,11 @@ class Parquet(Table):
                 at for at, column in enumerate(self.columns) if column.kind == TIME or not at
             ]
         stored = sorted(set(stored)) or [0]
-        selectors = _selectors([self._paths[at] for at in stored])
+        paths = [self._paths[at] for at in stored]
         row = 1
         with self._opened() as file:
             size = self._source.size
-            for batch in file.iter_batches(
-                max(1024, _CELLS_AT_ONCE // len(stored)), columns=selectors
-            ):
+            for batch in _batches(file, max(1024, _CELLS_AT_ONCE // len(stored)), paths):
                 yield Part(partial(self._block, batch, row, chosen, stored))
                 row += batch.num_rows
                 self._source.bytes_read = size * (row - 1) // file.metadata.num_rows
@@ -110,8 +106,12 @@ def _leaves(fields: Sequence[pa.Field], above: Path) -> Iterator[tuple[Path, pa.
             yield path, field.type
 
 
-def _selectors(paths: Sequence[Path]) -> list[str]:
-    return [".".join(path) for path in paths]
+def _batches(
+    file: pyarrow.parquet.ParquetFile, rows: int, paths: Sequence[Path]
+) -> Iterator[pa.RecordBatch]:
+    for batch in file.iter_batches(rows, columns=[".".join(path) for path in paths]):
+        batch.validate(full=True)  # The reader itself lets through text that is not UTF-8.
+        yield batch
 
 
 def _kind(kind: pa.DataType) -> str | None:

@@ -15,7 +15,16 @@ import pyarrow.compute as pc
 from fivesums.errors import InputError
 from fivesums.files import times
 from fivesums.files.batches import Batch
-from fivesums.files.cells import EMPTY, NUMBER, PADDING, TIME, commonest_kind, kinds_of, quoted
+from fivesums.files.cells import (
+    EMPTY,
+    NUMBER,
+    PADDING,
+    TIME,
+    commonest_kind,
+    kind_of,
+    kinds_of,
+    quoted,
+)
 from fivesums.files.codes import Codes, Extremes
 from fivesums.files.numerals import Notation, NumberReader, Numbers, as_doubles, blanked
 from fivesums.files.opening import open_table
@@ -78,6 +87,11 @@ class Reader:
             if error:
                 raise error
 
+        self.table.doubles = frozenset(
+            at
+            for at in set(selection.values) - {selection.key, *selection.times}
+            if self.table.columns[at].kind == NUMBER and not self.numbers(at).expects_commas
+        )
         parts = self.table.parts(selection.chosen)
         # Threads would keep live rows waiting for later ones, and cost a small file more time.
         if self.source.arriving is None and (self.source.size or len(self.source.start)) > 200_000:
@@ -108,9 +122,12 @@ class Reader:
         if own.decimals and not own.thousands and "doubt" not in map(own.role, _marks(sample)):
             return NumberReader(own, Notation())
         file = self._notation
-        # Semicolons are used where the comma is taken; but 987 beside 1,234 suggests thousands.
-        if self.table.delimiter == ";" and not file.decimals and all("," in x for x in sample if x):
-            file = Notation(frozenset(","))
+        if self.table.delimiter == ";" and not file.decimals:
+            # Semicolons are used where the comma is the decimal mark. But 987 beside 1,234 or
+            # 1.234 suggests thousands, so either of those is left in doubt.
+            marks = {"".join(_marks([cell])) for cell in sample if kind_of(cell) == NUMBER}
+            if marks in ({","}, {".", ""}):
+                file = Notation(frozenset(","))
         return NumberReader(own, file)
 
     @cached_property

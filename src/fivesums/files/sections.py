@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from fivesums.files import names
 from fivesums.files.cells import EMPTY, NUMBER, TIME, WORDS, commonest_kind, has_values, kinds_of
-from fivesums.files.limits import MAX_COLUMNS
 from fivesums.files.records import records
 
 # Up to this many rows directly above another header are a preamble's own small table.
@@ -60,8 +59,7 @@ def rows_of(lines: Sequence[str], delimiter: str) -> list[Row]:
     """The rows that are not blank. Whatever a comment holds counts as words."""
     rows = []
     for start, stop, cells, _ in records(lines, delimiter):
-        # Past the limit, the table will be refused; looking at every cell would only delay that.
-        kinds = kinds_of(cells[:MAX_COLUMNS]) + NUMBER * (len(cells) - MAX_COLUMNS)
+        kinds = kinds_of(cells)
         if lines[start].startswith(("# ", "##", "#\t", "//")):
             kinds = kinds.replace(NUMBER, WORDS).replace(TIME, WORDS)
         if kinds.strip(EMPTY):

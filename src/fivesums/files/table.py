@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from fivesums.errors import InputError
 from fivesums.files.limits import MAX_COLUMNS
+from fivesums.files.names import unnamed
 
 Mask = NDArray[np.bool_]
 
@@ -114,6 +115,8 @@ class Table(ABC):
     """What a message calls a place in the file."""
     delimiter: str | None = None
     first_line = 1
+    doubles: frozenset[int] = frozenset()
+    """Columns whose plain numbers may be handed over as doubles, instead of as text."""
     note: str | None = None
     """Something that the user should know about how the table was chosen."""
 
@@ -121,7 +124,7 @@ class Table(ABC):
         check_width(len(columns), file)
         self.file = file
         self.columns = columns
-        self.names = [column.name for column in columns]
+        self.names = [column.name or unnamed(at) for at, column in enumerate(columns)]
 
     @abstractmethod
     def parts(self, chosen: Sequence[int]) -> Iterator[Part]:

@@ -119,11 +119,9 @@ class Text:
         while True:
             if not unread.line_count:
                 chunk = next(coming, None)
-                if chunk is None:
+                if chunk is None or chunk.abandoned:
                     yield lines, True
                     return
-                if chunk.abandoned:
-                    continue
                 unread, size = chunk, size + len(chunk.data)
             taken, unread = unread.split(wanted - len(lines))
             lines += taken.lines()

@@ -131,7 +131,7 @@ def choose_clock(
     """The clock for a column, from as few of its blocks (cells and lines) as leave no doubt."""
     stated, offset = settings.time_format, settings.utc_offset or 0
     candidates = _candidates(stated)
-    doubt, differ = "", False
+    doubt = ""
     for cells, lines in looks:
         if pa.types.is_temporal(cells.type):
             return _Stamps(offset)
@@ -148,10 +148,8 @@ def choose_clock(
         candidates = _survivors(readings, example)
         if len(candidates) == 1:
             break
-        times = [readings[each][0][readings[each][1]] for each in candidates]
-        differ |= any(not np.array_equal(times[0], other) for other in times[1:])
         doubt = doubt or example
-    if len(candidates) > 1 and differ:
+    if len(candidates) > 1 and doubt:
         words = {"dmy": "day", "mdy": "month", "ymd": "year"}
         ways = [f"--time-format {each.option} for the {words[each.option]}" for each in candidates]
         raise InputError(

@@ -34,7 +34,8 @@ def open_sheet(source: Source, settings: Settings) -> Delimited:
             file.seek(0)
             workbook = CalamineWorkbook.from_filelike(file)
             return _choose(workbook, source.name, settings)
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError) as error:
+    # zipfile raises a RuntimeError for a member that is encrypted, or packed in an unknown way.
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise InputError(f"{source.name} is a damaged workbook: {error}") from error
 
 
