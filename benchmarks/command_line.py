@@ -37,7 +37,7 @@ def write_log(path, rows):
         for start in range(0, rows, PIECE_ROWS):
             times = 1_700_000_000 + np.arange(start, min(rows, start + PIECE_ROWS))
             x = random.normal(20, 5, len(times))
-            y = 0.9 * x + random.normal(0, 1, len(times))
+            y = 3 + 0.9 * x + random.normal(0, 1, len(times))
             yield pl.DataFrame({"time": times, "x": x.round(3), "y": y.round(3)})
 
     if path.suffix == ".parquet":

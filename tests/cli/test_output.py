@@ -23,6 +23,7 @@ def log(write):
 def test_csv_runs_no_formula(cli, log):
     rows = list(csv.DictReader(io.StringIO(cli.ok(f"fit {log} --by k --format csv").out)))
     assert {"'=1+1", "'@cmd", "'-2+3", "<b>&"} < {row["key"] for row in rows}
+    assert (rows[0]["x"], rows[0]["y"]) == ("'=$a^$", "[b]y")
     assert all(float(row["intercept"]) < 0 for row in rows)
     for command in ("describe", "corr"):
         cells = [

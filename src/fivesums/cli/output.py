@@ -114,6 +114,8 @@ def _csv_rows(finding: Finding) -> Iterator[dict[str, Any]]:
             matrix = {f"r.{other}": r for other, r in zip(finding.titles, row, strict=True)}
             yield labels | {"column": title} | matrix | {"n": fields["n"]} | counts
         return
+    if "column" not in labels:
+        labels |= {"x": ", ".join(finding.titles[:-1]), "y": finding.titles[-1]}
     # The details of the check come and go, and a table cannot gain columns.
     serial = {"serial": fields["serial"]["correlated"]} if "serial" in fields else {}
     verdict = {"verdict": "; ".join(finding.verdict.brief)} if serial else {}

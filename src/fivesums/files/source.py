@@ -13,6 +13,7 @@ from typing import IO, Any, Literal
 
 from fivesums.errors import InputError
 from fivesums.files.limits import MEGABYTE
+from fivesums.parallel import thread_count
 
 READ_BYTES = 2 * MEGABYTE
 # A pipe cannot be read twice, so looking ahead in one reaches only this far.
@@ -71,7 +72,9 @@ class Source:
         with self._unpacking(), ExitStack() as stack:
             file = stack.enter_context(self._open())
             unpacked = self._unpack(file, stack)
-            while piece := unpacked.read(READ_BYTES):
+            # Each thread holds a few pieces, so more threads get smaller ones.
+            size = 2 * READ_BYTES // min(max(thread_count(), 2), 8)
+            while piece := unpacked.read(size):
                 self.bytes_read = file.tell()
                 yield piece
 
