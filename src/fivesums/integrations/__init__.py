@@ -1,0 +1,1 @@
+"""Adapters for Dask, Spark and Prometheus. Each needs the extra of its name."""
