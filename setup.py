@@ -11,7 +11,8 @@ KERNELS = Path("src/fivesums/_kernels")
 GENERATED = Path("build/cython")
 
 # Exactness rests on each addition rounding as written, so these come last and beat any CFLAGS.
-FLAGS = ["-O3", "-g0", "-fno-fast-math", "-fno-math-errno", "-fno-strict-aliasing", "-fwrapv"]
+FLAGS = ["-O3", "-g0", "-fno-fast-math", "-fno-strict-aliasing", "-fwrapv"]
+FLAGS += ["-fno-math-errno", "-fno-trapping-math"]  # these change no value, and let loops vectorise
 DIRECTIVES = {
     "language_level": 3,
     "auto_pickle": False,
@@ -41,10 +42,13 @@ def extension(source: Path, variant: str = "baseline") -> Extension:
     lanes, features = VARIANTS[variant]
     # Digits are exact with or without fused multiply-adds; floats must not depend on the CPU.
     contraction = "fast" if source.stem.startswith("digit_loops") else "off"
+    macros = [("LANES", str(lanes)), *map(cpu_check, X86_VARIANTS)]
+    if source.stem == "scans":  # its one loop is compiled for several sets of constant arguments
+        macros.append(("CYTHON_INLINE", "inline __attribute__((always_inline))"))
     return Extension(
         f"fivesums._kernels.{source.stem}",
         [str(source)],
-        define_macros=[("LANES", str(lanes)), *map(cpu_check, X86_VARIANTS)],
+        define_macros=macros,
         extra_compile_args=[*FLAGS, f"-ffp-contract={contraction}", *(f"-m{f}" for f in features)],
     )
 

@@ -60,7 +60,7 @@ def scaled(size):
 def best_times(calls, rounds=3, burst=0.15):
     """The least time of each call. The calls take turns, so a busy spell slows them all.
 
-    Each turn is a burst of calls, by the end of which the last peer's threads have stopped spinning.
+    Each turn is a burst of calls, which outlasts the spinning of the last peer's threads.
     """
     best = dict.fromkeys(calls, math.inf)
     for _ in range(rounds):

@@ -29,6 +29,13 @@ def thread_count() -> int:
     return min(cpus or 1, int(cap))
 
 
+def peek(pieces: Iterable[Piece]) -> tuple[list[Piece], "chain[Piece]"]:
+    """The first two pieces, which tell whether there are several, and all of them."""
+    remaining = iter(pieces)
+    first = list(islice(remaining, 2))
+    return first, chain(first, remaining)
+
+
 def fold(
     pieces: Iterable[Piece], work: Callable[[Piece], Part], collect: Callable[[Part], object]
 ) -> None:
@@ -36,10 +43,8 @@ def fold(
 
     Only `work` runs on other threads: a generator or a database cursor may be tied to the caller's.
     """
-    remaining = iter(pieces)
-    first = list(islice(remaining, 2))
+    first, remaining = peek(pieces)
     threads = thread_count() if len(first) > 1 else 1
-    remaining = chain(first, remaining)
     if threads > 1:
         remaining = _fold_on_threads(remaining, work, collect, threads)
     for piece in remaining:

@@ -203,3 +203,17 @@ def test_nanoseconds_are_kept():
     window = Sliding(Summary(), np.timedelta64(2, "ns"))
     window.update_many(np.array([REPLAY * 10**9 + i for i in range(3)], "M8[ns]"), [1, 2, 4])
     assert from_bytes(window.to_bytes()).total().describe().sum == 6
+
+
+@forgetful
+@given(
+    st.lists(st.lists(st.sampled_from([0, 1, 2, 50, 900, 901, HOUR, YEAR]), max_size=6), max_size=6)
+)
+def test_merges_of_jumping_clocks_keep_every_row_and_load_again(new, shards):
+    merged = new()
+    for times in shards:
+        merged += by_row(new(), times)
+        by_row(merged, times[:1])
+        assert from_bytes(merged.to_bytes()) == merged
+    given_rows = sum(len(times) + len(times[:1]) for times in shards)
+    assert merged.total().n + merged.expired + merged.late + merged.early == given_rows

@@ -78,14 +78,12 @@ class ExactBatch(Batch):
             if outcome != Outcome.NEEDS_ROWS:
                 return outcome
             self.blocks_to_wait = BLOCKS_BETWEEN_TRIES
+        if use_buckets and can_fill_buckets(self):
+            return fill_buckets(self, sums)
         for column in range(self.block.columns):
             if digit_loops.top_exponent(self.block.strips[column].high, self.block.size) > 1024:
                 return Outcome.NOT_FINITE
-        if not (use_buckets and fill_buckets(self, sums)):
-            return Outcome.NEEDS_ROWS
-        if self.bucket_rows >= MOST_BUCKET_ROWS:
-            empty_buckets(self, sums)
-        return Outcome.SUMMED
+        return Outcome.NEEDS_ROWS
 
     @cfunc
     @nogil
@@ -362,15 +360,20 @@ def empty_buckets(batch: ExactBatch, sums: pointer[Sums]) -> cython.void:
 @cfunc
 @nogil
 @exceptval(check=False)
-def fill_buckets(batch: ExactBatch, sums: pointer[Sums]) -> cython.bint:
-    size: index = batch.block.size
+def can_fill_buckets(batch: ExactBatch) -> cython.bint:
     for column in range(batch.block.columns):
         if batch.block.strips[column].low:
             return False
     if batch.buckets == cython.NULL:
         batch.buckets = cast(pointer[i128], PyMem_RawCalloc(batch.plan.term_count * BUCKETS, 16))
-        if batch.buckets == cython.NULL:
-            return False
+    return batch.buckets != cython.NULL
+
+
+@cfunc
+@nogil
+@exceptval(check=False)
+def fill_buckets(batch: ExactBatch, sums: pointer[Sums]) -> Outcome:
+    size: index = batch.block.size
     for number in range(batch.plan.factor_count):
         mantissas: pointer[i64] = mantissas_of(batch, number)
         if number < batch.plan.columns:
@@ -378,7 +381,8 @@ def fill_buckets(batch: ExactBatch, sums: pointer[Sums]) -> cython.bint:
         else:  # a column one row on
             values = batch.block.strips[batch.plan.factors[number].right].high + 1
         last: index = size - (number >= batch.plan.columns)
-        digit_loops.decode(values, last, mantissas, exponents_of(mantissas))
+        if not digit_loops.decode(values, last, mantissas, exponents_of(mantissas)):
+            return Outcome.NOT_FINITE
         for i in range(last, padded_size(batch)):
             mantissas[i] = exponents_of(mantissas)[i] = 0
     for entry in range(batch.plan.term_count):
@@ -391,7 +395,9 @@ def fill_buckets(batch: ExactBatch, sums: pointer[Sums]) -> cython.bint:
         )
         add_to_buckets(batch.buckets + entry * BUCKETS, mantissas_of(batch, term.left), b, size)
     batch.bucket_rows += size
-    return True
+    if batch.bucket_rows >= MOST_BUCKET_ROWS:
+        empty_buckets(batch, sums)
+    return Outcome.SUMMED
 
 
 @cfunc

@@ -10,3 +10,4 @@ cdef class Column:
 
 cdef bint as_double(object value, f64* out) except -1
 cpdef Column plain_column(object values)
+cdef Column pack(list values, index start, index stop)

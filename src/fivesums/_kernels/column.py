@@ -12,7 +12,6 @@ from cython.cimports.fivesums._kernels.native import Kind, f64, i64, index, u8, 
 from cython.cimports.libc.math import NAN, fabs
 from cython.cimports.libc.string import strchr, strcmp
 
-MAX_LIST = 1 << 18  # longer lists are packed in pieces, to bound the copy
 EXACT_LIMIT = declare(i64, cast(i64, 1) << 53)
 
 # numpy's small scalar types, which join when first met: importing numpy here would be slow.
@@ -142,23 +141,24 @@ def pack_integers(values: list, kind: Kind) -> Column:
 
 
 @cfunc
-def pack(values: list) -> Column:
-    column: Column = new_column(len(values), Kind.FLOAT64)
+def pack(values: list, start: index, stop: index) -> Column:
+    """None if no one type of column holds these values exactly."""
+    column: Column = new_column(stop - start, Kind.FLOAT64)
     doubles: pointer[f64] = cast(pointer[f64], column.source.data)
-    for i in range(column.size):
-        if not as_double(values[i], doubles + i):
-            column = pack_integers(values, Kind.INT64)
-            return pack_integers(values, Kind.UINT64) if column is None else column
+    for i in range(start, stop):
+        if not as_double(values[i], doubles + i - start):
+            column = pack_integers(values[start:stop], Kind.INT64)
+            return pack_integers(values[start:stop], Kind.UINT64) if column is None else column
     return column
 
 
 @ccall
 def plain_column(values: object) -> Column:
-    """A numpy array or a short list that needs no conversion rules; None for anything else."""
-    if type(values) is list or type(values) is tuple:
-        if len(values) > MAX_LIST:
-            return None
-        return pack(values if type(values) is list else list(values))
+    """A Column, numpy array or list that needs no conversion rules; None for anything else."""
+    if type(values) is Column:
+        return values
+    if type(values) is list:
+        return pack(values, 0, len(values))
     if strcmp(Py_TYPE(values).tp_name, b"numpy.ndarray") == 0:  # a subclass may hide a mask
         return buffer_column(values)
     return None

@@ -32,4 +32,4 @@ cdef class Contents:
     cdef Contents owned(self)
     cdef Contents push(self, Row row, index depth)
     cdef Contents push_rows(self, Feed feed, index start, index stop)
-    cdef Contents merged(self, Contents other)
+    cdef Contents merged(self, Contents other, index depth)

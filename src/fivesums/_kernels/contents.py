@@ -176,15 +176,16 @@ class Contents:
         return contents
 
     @cfunc
-    def merged(self, other: Contents) -> Contents:
+    def merged(self, other: Contents, depth: index) -> Contents:
         if other is self:
             self.is_shared = True
         ahead: Contents = other if other.latest > self.latest else self
         behind: Contents = self if ahead is other else other
         before: Contents = None
-        if ahead.before is not None and is_jump(behind, ahead.latest):  # the doubt remains
-            before = self.blank().merged(behind if ahead is other else ahead.before)
-            before = before.merged(ahead.before if ahead is other else behind)
+        # The doubt remains unless the other side's clock bears the jump out.
+        if ahead.before is not None and depth < MOST_DOUBTS and is_jump(behind, ahead.latest):
+            before = self.blank().merged(behind if ahead is other else ahead.before, depth + 1)
+            before = before.merged(ahead.before if ahead is other else behind, depth + 1)
         contents: Contents = self.owned()
         contents.suspects = 0 if before is None else ahead.suspects
         contents.evidence = 0 if before is None else ahead.evidence

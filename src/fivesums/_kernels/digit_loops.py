@@ -23,6 +23,7 @@ from cython.cimports.fivesums._kernels.native import (
     i64,
     index,
     prefetch,
+    u64,
 )
 from cython.cimports.libc.string import memcpy, memset
 
@@ -289,17 +290,21 @@ def row_or_zeros(digits: pointer[f64], rows: index, row: index) -> pointer[f64]:
 @exceptval(check=False)
 def decode(
     values: pointer[f64], size: index, mantissas: pointer[i64], exponents: pointer[i32]
-) -> cython.void:
-    """Each finite value as mantissa * 2**(exponent - 1075)."""
-    words: pointer[i64] = cast(pointer[i64], values)
-    hidden_bit: i64 = cast(i64, 1) << 52
+) -> cython.bint:
+    """Each value as mantissa * 2**(exponent - 1075). False if one is not finite."""
+    words: pointer[u64] = cast(pointer[u64], values)
     for line in range(size // 8):
         prefetch(values + 8 * line + BLOCK)
+    overflow: u64 = 0
     for i in range(size):
-        field: i64 = (words[i] >> 52) & 0x7FF
-        magnitude: i64 = (words[i] & (hidden_bit - 1)) | (hidden_bit if field else 0)
-        mantissas[i] = -magnitude if words[i] < 0 else magnitude
-        exponents[i] = max(cast(i32, field), 1)
+        magnitude: u64 = words[i] << 1 >> 1
+        field: u64 = magnitude >> 52
+        exponent: u64 = field + ((field - 1) >> 63)  # subnormals share the exponent 1
+        sign: u64 = -(words[i] >> 63)
+        mantissas[i] = ((magnitude - ((exponent - 1) << 52)) ^ sign) - sign
+        exponents[i] = cast(i32, exponent)
+        overflow |= field + 1
+    return overflow >> 11 == 0
 
 
 def install(table: cython.size_t) -> None:

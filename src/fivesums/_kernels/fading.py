@@ -186,7 +186,7 @@ class DecayedContents(Contents):
         return self.rows
 
     def faded(self, names: object, now: i64) -> tuple:
-        """The moments under d and under d², Σd, Σd² and the rows skipped, as they stand at `now`."""
+        """The moments under d and under d², Σd, Σd² and the rows skipped, as at `now`."""
         sums: Faded = self.sums
         fade_all(address(sums), self.fading(self.latest, now))
         once = float_moments(address(sums.once), self.rows, names)

@@ -4,6 +4,10 @@ from fivesums._kernels.native cimport i32, i64, index
 from fivesums._kernels.row cimport Row
 from fivesums._kernels.state cimport State
 
+cdef enum:
+    SLAB_ROWS = 16384  # two columns of these fit a 512 kB cache
+    FEW_GROUPS = 128  # more would leave each too few rows in a slab to fill a block
+
 @cython.final
 cdef class Groups:
     cdef readonly list codes

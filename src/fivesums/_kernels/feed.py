@@ -12,6 +12,7 @@ from cython.cimports.fivesums._kernels.native import (
     MAX_ROWS,
     NO_TIME,
     Block,
+    Source,
     Strip,
     f64,
     fegetenv,
@@ -32,7 +33,7 @@ from cython.cimports.fivesums._kernels.state import (
     fill_alone,
 )
 from cython.cimports.libc.math import NAN, isfinite
-from cython.cimports.libc.string import memset
+from cython.cimports.libc.string import memcpy, memset
 
 
 @cython.final
@@ -50,7 +51,7 @@ class Groups:
 
 
 def group_rows(column: Column, lowest: i64, highest: i64) -> Groups:
-    """By a contiguous column of int64 codes from `lowest` to `highest`, which lie close together."""
+    """By a contiguous column of int64 codes from `lowest` to `highest`, a narrow range."""
     codes: pointer[i64] = cast(pointer[i64], column.source.data)
     size: index = column.size
     spread: index = highest - lowest + 1
@@ -71,6 +72,18 @@ def group_rows(column: Column, lowest: i64, highest: i64) -> Groups:
             groups.codes.append(lowest + slot)
             groups.count += 1
             starts[groups.count] = starts[slot + 1]
+    return groups
+
+
+def sorted_groups(codes: cython.const[i64][:], ends: cython.const[i32][:]) -> Groups:
+    """Of rows that come in one run for each code."""
+    groups: Groups = Groups.__new__(Groups)
+    groups.count = codes.shape[0]
+    groups.starts = cast(pointer[i32], allocate((groups.count + 1) * 4))
+    groups.starts[0] = 0
+    for group in range(groups.count):
+        groups.starts[group + 1] = ends[group]
+    groups.codes = [codes[group] for group in range(groups.count)]
     return groups
 
 
@@ -132,7 +145,7 @@ def place_rows(
 @cython.no_gc
 @cclass
 class Feed:
-    """Columns in `batch`, or rows of Python numbers in `rows`. Positions follow the groups' order."""
+    """Columns in `batch`, or rows of Python numbers in `rows`. Positions follow any groups."""
 
     def open_columns(self, prototype: State, values: tuple, counts: object, weights: object) -> int:
         """Returns the Refusal of a bad count or weight."""
@@ -245,12 +258,45 @@ class Feed:
         with cython.nogil:
             fegetenv(address(callers))
             fesetenv(FE_DFL_ENV)
-            for group in range(self.groups.count):
-                if group + 4 < self.groups.count:
-                    for line in range(4):
-                        prefetch(cast(cython.p_char, targets[group + 4]) + 64 * line)
-                fill_group(self, cast(State, targets[group]), group)
+            if self.order and self.groups.count <= FEW_GROUPS:
+                fill_in_slabs(self, targets)
+            else:
+                for group in range(self.groups.count):
+                    if group + 4 < self.groups.count:
+                        for line in range(4):
+                            prefetch(cast(cython.p_char, targets[group + 4]) + 64 * line)
+                    fill_group(self, cast(State, targets[group]), group)
             fesetenv(address(callers))
+
+
+@cfunc
+@nogil
+@exceptval(check=False)
+def fill_in_slabs(feed: Feed, targets: pointer[pointer[PyObject]]) -> cython.void:
+    """Every group takes its rows from one slab of the columns while that is in the cache."""
+    starts: pointer[i32] = feed.groups.starts
+    cursors = declare(i32[FEW_GROUPS])
+    memcpy(cursors, starts, feed.groups.count * 4)
+    end: index = 0
+    while end < feed.size:
+        for column in range(feed.batch.block.columns - feed.batch.block.width + feed.batch.inputs):
+            source: pointer[Source] = feed.batch.sources + column
+            if source.step == 1:  # memory streams in far faster than it is picked at
+                for line in range(min(SLAB_ROWS, feed.size - end) * source.item_size // 64):
+                    prefetch(source.data + end * source.item_size + 64 * line)
+        end += SLAB_ROWS
+        for group in range(feed.groups.count):
+            low: index = cursors[group]
+            high: index = starts[group + 1]
+            while low < high:
+                middle: index = (low + high) >> 1
+                if feed.order[middle] < end:
+                    low = middle + 1
+                else:
+                    high = middle
+            cast(State, targets[group]).fill(feed.batch, cursors[group], low)
+            cursors[group] = low
+    feed.loaded_stop = 0
 
 
 @cfunc

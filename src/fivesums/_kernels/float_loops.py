@@ -1,4 +1,4 @@
-"""Vector loops for Welford's blocks. Built once for each CPU variant.
+"""Vector loops for Welford's sums. Built once for each CPU variant.
 
 Every variant keeps the same four running sums and none fuses a multiply with an add, so all give
 the same bits. `weights` may be NULL.
@@ -15,6 +15,7 @@ from cython.cimports.fivesums._kernels.native import (
     index,
     prefetch,
 )
+from cython.cimports.libc.math import sqrt
 from cython.cimports.libc.string import memcpy, memset
 
 ONES = declare(f64[BLOCK])
@@ -143,10 +144,23 @@ def residual_squares(
     return total(address(squares))
 
 
+@cfunc
+@nogil
+@exceptval(check=False)
+def cosines(
+    ab: pointer[f64], aa: pointer[f64], bb: pointer[f64], size: index, out: pointer[f64]
+) -> cython.void:
+    for i in range(size):
+        cosine: f64 = ab[i] / sqrt(aa[i] * bb[i])
+        cosine = 1 if cosine > 1 else cosine
+        out[i] = -1 if cosine < -1 else cosine
+
+
 def install(table: cython.size_t) -> None:
     """Put these loops in the FloatLoops at that address."""
     for i in range(BLOCK):
         ONES[i] = 1
     loops: pointer[FloatLoops] = cast(pointer[FloatLoops], table)
+    loops.cosines = cosines
     loops.centred_sums = centred_sums
     loops.residual_squares = residual_squares

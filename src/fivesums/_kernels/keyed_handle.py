@@ -125,6 +125,13 @@ class KeyedHandle:
             resume_collector(was_running)
         return members
 
+    def _add_parts(self, keys: list, parts: list) -> None:
+        """Of a private draft: merge in a private state for each key. Too many rows show in `n`."""
+        for i in range(len(keys)):
+            member: State = self._members.setdefault(keys[i], parts[i])
+            if member is not parts[i]:
+                member.absorb(parts[i], 1)
+
     def _push(self, keys: list, feed: Feed) -> bool:
         """Each group to its key's window. False, with nothing added, if there would be too many."""
         self._gate.wait()
@@ -193,7 +200,9 @@ class KeyedHandle:
                     cast(State, own).absorb(member, 1)
                 else:
                     window: WindowHandle = own
-                    window._contents = window._contents.merged(cast(WindowHandle, member)._contents)
+                    window._contents = window._contents.merged(
+                        cast(WindowHandle, member)._contents, 0
+                    )
         finally:
             resume_collector(was_running)
         return 0

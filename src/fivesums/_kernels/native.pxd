@@ -41,6 +41,7 @@ cdef extern from *:
 
 cdef extern from "Python.h":
     PyObject** list_items "PySequence_Fast_ITEMS"(object)
+    i64 bit_length "_PyLong_NumBits"(object) except -1
     bint PyGC_Disable()
     bint PyGC_Enable()
     bint PyObject_GC_IsTracked(object)
@@ -100,9 +101,10 @@ cdef struct DigitLoops:
     void (*make_whole)(f64*, index, i32) noexcept nogil
     void (*dot_bands)(f64*, f64*, index, i32, i32, i64*) noexcept nogil
     void (*multiply_digits)(f64*, index, f64*, index, index, f64*) noexcept nogil
-    void (*decode)(f64*, index, i64*, i32*) noexcept nogil
+    bint (*decode)(f64*, index, i64*, i32*) noexcept nogil
 
 cdef struct FloatLoops:
+    void (*cosines)(f64*, f64*, f64*, index, f64*) noexcept nogil
     void (*centred_sums)(f64*, f64*, f64*, index, f64, f64, Centred*) noexcept nogil
     f64 (*residual_squares)(f64*, f64*, f64*, index, f64, f64, f64, f64) noexcept nogil
 

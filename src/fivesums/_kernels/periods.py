@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import cython
 from cython import address, cast, ccall, cclass, cfunc, declare, exceptval, nogil, pointer
+from cython.cimports.fivesums._kernels.batch import capped_sum
 from cython.cimports.fivesums._kernels.clock import is_early
 from cython.cimports.fivesums._kernels.contents import Contents, Shape
 from cython.cimports.fivesums._kernels.feed import Feed
@@ -12,6 +13,7 @@ from cython.cimports.fivesums._kernels.native import (
     TOO_NEW,
     TOO_OLD,
     f64,
+    i32,
     i64,
     i128,
     index,
@@ -19,7 +21,7 @@ from cython.cimports.fivesums._kernels.native import (
 from cython.cimports.fivesums._kernels.row import Row, new_row
 from cython.cimports.fivesums._kernels.state import MAX_COLUMNS, State
 
-# What `number_rows` gives a row that belongs to no period, in place of a period's number.
+# What `number_runs` gives a row that belongs to no period, in place of a period's number.
 SKIPPED = declare(i64, NO_TIME)
 LATE = declare(i64, NO_TIME + 1)
 EARLY = declare(i64, TOO_NEW)
@@ -55,6 +57,7 @@ class TumblingContents(Contents):
 
     periods: dict
     private: set
+    is_draft: cython.bint  # a merge may keep these states, since nothing else will
     first_open: i64
     current: State
     current_first: i64
@@ -165,7 +168,11 @@ class TumblingContents(Contents):
         self.current = None
         first: i64 = self.first_kept(self.latest)
         for number, state in source.periods.items():
-            if number >= first:
+            if number < first:
+                continue
+            if source.is_draft and self.private is None and number not in self.periods:
+                self.periods[number] = state
+            else:
                 self.writable(number).absorb(state, 1)
 
     @ccall
@@ -231,49 +238,56 @@ class TumblingContents(Contents):
             self.before = self.before.owned()
             cast(TumblingContents, self.before).close_before(number)
 
-    def number_rows(self, feed: Feed, numbers: i64[::1]) -> tuple:
-        """Each row's period. Returns the lowest and highest given, and the latest time in one."""
-        first: i64 = 1
-        last: i64 = 0
-        number: i64 = 0
-        lowest: i64 = TOO_NEW
-        highest: i64 = NO_TIME
+    def number_runs(self, feed: Feed, numbers: i64[::1], ends: i32[::1]) -> tuple:
+        """Cut the rows into runs within one period, and give each run's period and end.
+
+        Returns how many there are, and the latest time in any period.
+        """
+        runs: index = 0
         latest: i64 = NO_TIME
         times: pointer[i64] = feed.times
+        size: index = feed.size
+        first: i64 = 0
+        last: i64 = 0
+        row: index = 0
         with cython.nogil:
-            for i in range(feed.size):
-                time: i64 = times[i]
-                if not first <= time <= last:
-                    first = last = time
-                    if time <= TOO_OLD:
-                        number = SKIPPED if time == NO_TIME else LATE
-                    elif is_early(time, self.shape.max_ahead):
-                        number = EARLY
-                    elif period_of(self.shape, time) < self.first_open:
+            while row < size:
+                time: i64 = times[row]
+                row += 1
+                if time <= TOO_OLD:
+                    number: i64 = SKIPPED if time == NO_TIME else LATE
+                elif is_early(time, self.shape.max_ahead):
+                    number = EARLY
+                else:
+                    number = period_of(self.shape, time)
+                    if number < self.first_open:
                         number = LATE
                     else:
-                        number = period_of(self.shape, time)
                         bounds_of(self.shape, number, address(first), address(last))
-                        if is_early(last, self.shape.max_ahead):
-                            last = time
-                    lowest = min(lowest, number)
-                    highest = max(highest, number)
-                numbers[i] = number
-                if number != EARLY and number > LATE:
-                    latest = max(latest, time)
+                        highest: i64 = time if is_early(last, self.shape.max_ahead) else last
+                        lowest: i64 = first
+                        while row < size and lowest <= times[row] <= highest:
+                            time = max(time, times[row])
+                            row += 1
+                        latest = max(latest, time)
+                if runs == 0 or numbers[runs - 1] != number:
+                    runs += 1
+                numbers[runs - 1] = number
+                ends[runs - 1] = row
         if feed.batch is None or feed.batch.block.columns > feed.batch.block.width:
-            latest = latest_counted(self, feed, numbers)
-        return lowest, highest, latest
+            latest = latest_counted(self, feed, numbers[:runs], ends)
+        return runs, latest
 
     def of_periods(self, periods: dict, latest: i64) -> TumblingContents:
-        """New contents from states by the numbers that `number_rows` gave."""
+        """New contents from states by the numbers that `number_runs` gave."""
         contents: TumblingContents = self.blank()
         contents.latest = latest
+        contents.is_draft = True
         state: State
         for key, state in periods.items():
             number: i64 = key
             rows: i64 = state.n + state.skipped
-            contents.seen += rows
+            contents.seen = capped_sum(contents.seen, capped_sum(state.n, state.skipped))
             contents.late += rows * (number == LATE)
             contents.early += rows * (number == EARLY)
             contents.skipped += rows * (number == SKIPPED)
@@ -285,13 +299,17 @@ class TumblingContents(Contents):
 
 @cfunc
 @exceptval(-1, check=True)
-def latest_counted(contents: TumblingContents, feed: Feed, numbers: i64[::1]) -> i64:
+def latest_counted(
+    contents: TumblingContents, feed: Feed, numbers: i64[::1], ends: i32[::1]
+) -> i64:
     """A row whose count or weight is zero does not move the clock."""
     values = declare(f64[MAX_COLUMNS])
     row: Row = new_row(contents.shape.prototype._form.width, values)
     latest: i64 = NO_TIME
+    run: index = numbers.shape[0] - 1
     for i in range(feed.size - 1, -1, -1):
-        if feed.times[i] > latest and LATE < numbers[i] < EARLY:
+        run -= run > 0 and i < ends[run - 1]
+        if feed.times[i] > latest and LATE < numbers[run] < EARLY:
             feed.read_row(i, row)
             if row.count:
                 latest = row.time

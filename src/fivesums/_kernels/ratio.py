@@ -6,6 +6,7 @@ import cython
 from cython import address, cast, ccall, cclass, cfunc, declare, exceptval, pointer
 from cython.cimports.cpython.long import PyLong_AsUnsignedLongLongMask
 from cython.cimports.fivesums._kernels.native import (
+    bit_length,
     f64,
     i64,
     leading_zeros,
@@ -16,7 +17,6 @@ from cython.cimports.fivesums._kernels.native import (
 from cython.cimports.libc.math import INFINITY, NAN, isfinite, sqrt
 
 ONE = declare(object, 1)
-bit_length = declare(object, int.bit_length)
 
 
 @cython.final
@@ -73,7 +73,7 @@ class Ratio:
             return degenerate(self)
         negative: cython.bint = self.numerator < 0
         magnitude = -self.numerator if negative else self.numerator
-        shift: i64 = 56 - cast(i64, bit_length(magnitude)) + cast(i64, bit_length(self.denominator))
+        shift: i64 = 56 - bit_length(magnitude) + bit_length(self.denominator)
         quotient, remainder = shifted_divmod(magnitude, self.denominator, shift)
         size: f64 = nearest_double(quotient, bool(remainder), self.exponent - shift)
         return -size if negative else size
@@ -86,8 +86,8 @@ class Ratio:
             return NAN
         if not self.numerator or not self.denominator:
             return degenerate(self)
-        shift: i64 = 112 - cast(i64, bit_length(self.numerator))
-        shift += cast(i64, bit_length(self.denominator))
+        shift: i64 = 112 - bit_length(self.numerator)
+        shift += bit_length(self.denominator)
         shift += (self.exponent - shift) & 1
         quotient, remainder = shifted_divmod(self.numerator, self.denominator, shift)
         square: u128 = cast(u128, cast(u64, quotient >> 64)) << 64

@@ -161,7 +161,7 @@ def is_constant(values: pointer[f64], size: index) -> cython.bint:
 def summarise(
     x: pointer[f64], y: pointer[f64], weights: pointer[f64], size: index, out: pointer[Running]
 ) -> cython.bint:
-    """The block's own sums. False if it overflows, underflows, or has a value that is not finite."""
+    """The block's own sums. False if they overflow or underflow, or a value is not finite."""
     sums: Centred
     out.mean_x = x[size // 2]
     out.mean_y = y[size // 2]

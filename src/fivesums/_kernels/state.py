@@ -9,9 +9,10 @@ from __future__ import annotations
 
 import cython
 from cython import address, ccall, cclass, cfunc, declare, exceptval, nogil, pointer
+from cython.cimports.cpython.exc import PyErr_CheckSignals
 from cython.cimports.cpython.object import Py_TYPE, PyObject
 from cython.cimports.fivesums._kernels.batch import Batch, Refusal, capped_sum
-from cython.cimports.fivesums._kernels.column import Column, as_double, plain_column
+from cython.cimports.fivesums._kernels.column import as_double, pack, plain_column
 from cython.cimports.fivesums._kernels.native import (
     BLOCK,
     FE_DFL_ENV,
@@ -41,6 +42,7 @@ NO_ARGUMENTS = declare(object, ())
 ABSENT = declare(object, object())
 # Waiting to get the GIL back can take milliseconds, so short work keeps it.
 SMALLEST_RELEASE = declare(index, 1 << 15)
+LIST_ROWS = declare(index, 1 << 15)  # packed at a time
 
 
 @cython.no_gc
@@ -65,7 +67,7 @@ class State:
 
     @cfunc
     def add_exact(self, values: tuple, count: i64, weight: object, sign: i32) -> cython.void:
-        """Add or take away a row of finite floats and ints, whose count and weight are above zero."""
+        """Add or take away a row of finite floats and ints, with a count and weight above 0."""
 
     @cfunc
     def open_batch(self, values: tuple, counts: object, weights: object) -> Batch:
@@ -143,7 +145,7 @@ class State:
         # Clean data is never searched for gaps: `add_block` comes upon the first one by itself.
         expect_gaps: cython.bint = False
         batch.run_size = stop - start
-        while start < stop:
+        while start < stop and batch.refusal == Refusal.ACCEPTED:
             batch.load(start, min(BLOCK, stop - start))
             start += BLOCK
             if block.size < SMALLEST_BLOCK and add_few(self, batch, 0, block.size):
@@ -151,7 +153,7 @@ class State:
             self.derive(batch)
             if has_multipliers or expect_gaps or not self.add_block(batch):
                 expect_gaps = batch.drop_unusable()
-                if block.size:
+                if block.size and batch.refusal == Refusal.ACCEPTED:
                     self.add_block(batch)
             self.n = capped_sum(self.n, batch.rows)
             self.skipped = capped_sum(self.skipped, batch.skipped)
@@ -212,18 +214,43 @@ class State:
         self._form = form
         self.names = names
 
-    def _add_plain(self, values: tuple, most_rows: index) -> bool:
-        """Add short, plain columns at once. False, with nothing added, for any others."""
-        columns: list = []
+    def _add_plain(self, values: tuple, counts: object, weights: object, most_rows: index) -> bool:
+        """Add plain columns of up to `most_rows`, or lists of any length, which threads cannot
+        speed up. False, with nothing added, for any others or if a rule is broken."""
+        given: list = list(values)
+        if counts is not None or weights is not None:
+            given += [each for each in (counts, weights) if each is not None]
         size: index = -1
-        for each in values:
-            column: Column = plain_column(each)
-            if column is None or column.size > most_rows or 0 <= size != column.size:
+        are_lists: cython.bint = True
+        for i in range(len(given)):
+            if type(given[i]) is not list:
+                are_lists = False
+                given[i] = plain_column(given[i])
+            if given[i] is None or 0 <= size != len(given[i]):
                 return False
-            size = column.size
-            columns.append(column)
+            size = len(given[i])
+        if size > most_rows and not are_lists:
+            return False
         partial: State = self._blank()
-        fill_alone(partial, partial.open_batch(tuple(columns), None, None), size)
+        step: index = LIST_ROWS if are_lists else size
+        start: index = 0
+        while start < size:
+            stop: index = min(start + step, size)
+            columns: list = given.copy()
+            for i in range(len(columns)):
+                if type(columns[i]) is list:
+                    columns[i] = pack(columns[i], start, stop)
+                    if columns[i] is None:
+                        return False
+            weight_column = None if weights is None else columns.pop()
+            count_column = None if counts is None else columns.pop()
+            batch: Batch = partial.open_batch(tuple(columns), count_column, weight_column)
+            fill_alone(partial, batch, stop - start)
+            if batch.refusal != Refusal.ACCEPTED:
+                return False
+            start = stop
+            if start < size:
+                PyErr_CheckSignals()
         return self._merge(partial, 1) == Refusal.ACCEPTED
 
     @ccall
@@ -238,6 +265,13 @@ class State:
         if self.names is None:
             self.names = other.names
         return Refusal.ACCEPTED
+
+    def _merge_body(self, kind: tuple, body: tuple) -> bool:
+        """Merge a saved body that starts with `kind`, as one merged before did. False if it fails."""
+        if len(body) != 4 or type(body[3]) is not tuple or body[:3] != kind:
+            return False
+        part: State = self._blank()
+        return part._decode(body[3]) and self._merge(part, 1) == Refusal.ACCEPTED
 
     @ccall
     def _blank(self) -> State:

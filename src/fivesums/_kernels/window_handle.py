@@ -139,7 +139,7 @@ class WindowHandle:
             return False
         was_running: cython.bint = pause_collector()
         try:
-            self._contents = self._contents.merged(other._contents)
+            self._contents = self._contents.merged(other._contents, 0)
         finally:
             resume_collector(was_running)
         if names is None:

@@ -11,11 +11,12 @@ from fivesums._kernels.batch import Refusal
 from fivesums._kernels.column import Column
 from fivesums._kernels.feed import Feed
 from fivesums._kernels.state import ROW_LIMIT, State
+from fivesums.columns.holders import Piece
 from fivesums.columns.numeric import as_list, numbers
-from fivesums.columns.pieces import NamedColumns, Piece, aligned_pieces
+from fivesums.columns.pieces import NamedColumns, aligned_pieces
 from fivesums.columns.scalars import number, row_count, row_weight
 from fivesums.errors import InputError, MergeError, StateError
-from fivesums.parallel import fold
+from fivesums.parallel import fold, peek
 
 Names = Sequence[str] | None
 Values = Iterable[Any]
@@ -53,7 +54,9 @@ class Accumulator(State):
     def _named(self, columns: tuple[Any, ...], counts: Any, weights: Any) -> NamedColumns:
         multipliers = [("counts", counts), ("weights", weights)]
         named = list(zip(self._column_names(), columns, strict=True))
-        return named + [pair for pair in multipliers if pair[1] is not None]
+        if counts is not None or weights is not None:
+            named += [pair for pair in multipliers if pair[1] is not None]
+        return named
 
     def _plain_row(self, values: tuple[Any, ...], count: object, weight: object) -> Row:
         """The row in floats and ints. A count of 0 means that it adds nothing."""
@@ -77,18 +80,24 @@ class Accumulator(State):
             raise InputError(ROW_REFUSALS[refusal])
 
     def _add_columns(self, columns: tuple[Any, ...], counts: Any, weights: Any) -> None:
-        if counts is None and weights is None and self._add_plain(columns, self._piece_rows):
+        # Weighted rows cost several times as much, so threads pay off on fewer of them.
+        rows = self._piece_rows if counts is None and weights is None else self._piece_rows // 4
+        if self._add_plain(columns, counts, weights, rows):
             return
+        named = self._named(columns, counts, weights)
 
         def of_pieces(pieces: Sequence[Piece]) -> State:
             part = self._blank()
             self._feed(pieces, counts is not None, weights is not None).fill_all(part)
             return part
 
-        total = self._blank()
-        named = self._named(columns, counts, weights)
-        fold(aligned_pieces(named, self._piece_rows), of_pieces, total._commit)
-        self._commit(total)
+        first, pieces = peek(aligned_pieces(named, rows))
+        if len(first) == 1:
+            self._commit(of_pieces(first[0]))
+        else:
+            total = self._blank()
+            fold(pieces, of_pieces, total._commit)
+            self._commit(total)
 
     def _feed(self, pieces: Sequence[Piece], has_counts: bool, has_weights: bool) -> Feed:
         """Check a piece of each column, and then of any counts and weights."""

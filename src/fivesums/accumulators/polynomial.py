@@ -35,6 +35,7 @@ class Polynomial(RevertsTwo):
 
     __slots__ = ()
     _tag = "Polynomial"
+    _piece_rows = 1 << 15
 
     def __init__(self, degree: int, names: Names = None) -> None:
         if not hasattr(degree, "__index__") or not 1 <= degree <= MAX_DEGREE:

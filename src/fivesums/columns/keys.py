@@ -6,8 +6,8 @@ from typing import Any
 
 from fivesums._kernels.feed import Groups, group_rows
 from fivesums._kernels.keyed_handle import number_values
+from fivesums.columns.holders import Piece
 from fivesums.columns.numeric import view
-from fivesums.columns.pieces import Piece
 from fivesums.columns.scalars import EPOCH, exact_seconds, is_from, is_missing
 from fivesums.errors import InputError
 
@@ -114,9 +114,9 @@ def group_keys(piece: Piece) -> tuple[list[Any], Groups]:
         with np.errstate(invalid="ignore"):
             codes = np.require(piece, "i8", ["C", "A"])
         if piece.dtype.kind == "i" or (piece.dtype.kind != "f" and codes.min() >= 0):
-            return group_integers(codes, int(codes.min()), int(codes.max()))
+            return group_integers(codes)
         if piece.dtype.kind == "f" and (codes == piece).all() and codes.max() < 2**62:
-            return group_integers(codes, int(codes.min()), int(codes.max()))
+            return group_integers(codes)
     if not isinstance(piece, list):
         piece = list(piece) if piece.dtype.kind in "mM" else piece.tolist()
     codes = np.empty(len(piece), "i8")
@@ -124,7 +124,8 @@ def group_keys(piece: Piece) -> tuple[list[Any], Groups]:
     return keys, group_rows(view(codes), 0, len(keys) - 1)
 
 
-def group_integers(codes: Any, lowest: int, highest: int) -> tuple[list[int], Groups]:
+def group_integers(codes: Any) -> tuple[list[int], Groups]:
+    lowest, highest = int(codes.min()), int(codes.max())
     if highest - lowest <= 4 * len(codes) + 1024:
         groups = group_rows(view(codes), lowest, highest)
         return groups.codes, groups

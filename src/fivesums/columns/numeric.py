@@ -1,9 +1,10 @@
 """A piece of a column as numbers that the kernels read, in place wherever they can."""
 
+from functools import cache
 from typing import Any
 
 from fivesums._kernels.column import Column, buffer_column, plain_column
-from fivesums.columns.pieces import Piece
+from fivesums.columns.holders import Piece
 from fivesums.columns.scalars import TICKS_PER_SECOND, in_fixed_unit, is_from, number
 from fivesums.errors import InputError
 
@@ -67,10 +68,20 @@ def _from_numpy(array: Any, name: str) -> Numbers:
     return column
 
 
-def _from_arrow(array: Any, name: str) -> Numbers:
+@cache
+def _arrow_dtypes() -> dict[int, str]:
     import pyarrow as pa
 
+    names = "f2", "f4", "f8", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8"
+    return {pa.from_numpy_dtype(name).id: name for name in names}
+
+
+def _from_arrow(array: Any, name: str) -> Numbers:
     kind = array.type
+    if dtype := _arrow_dtypes().get(kind.id):
+        return arrow_view(array, dtype)
+    import pyarrow as pa
+
     if pa.types.is_dictionary(kind):
         return _from_arrow(array.dictionary_decode(), name)
     if pa.types.is_boolean(kind):
@@ -79,11 +90,6 @@ def _from_arrow(array: Any, name: str) -> Numbers:
         return _from_arrow(array.cast(pa.timestamp("ms")), name)
     if pa.types.is_timestamp(kind) or pa.types.is_duration(kind):
         return arrow_view(array, "i8").as_seconds(TICKS_PER_SECOND[kind.unit])
-    if pa.types.is_integer(kind):
-        letter = "i" if pa.types.is_signed_integer(kind) else "u"
-        return arrow_view(array, f"{letter}{kind.byte_width}")
-    if pa.types.is_floating(kind):
-        return arrow_view(array, f"f{kind.byte_width}")
     if pa.types.is_decimal(kind) or array.null_count == len(array):
         return numbers(array.to_pylist(), name)
     if pa.types.is_run_end_encoded(kind):

@@ -5,6 +5,8 @@ import numbers
 import reprlib
 import sys
 from datetime import UTC, date, datetime, timedelta
+from functools import lru_cache
+from importlib import import_module
 from typing import Any
 
 from fivesums._kernels.column import widens_exactly
@@ -20,10 +22,14 @@ _MICROSECOND = timedelta(microseconds=1)
 
 def is_from(value: object, module: str, *class_names: str) -> bool:
     """isinstance, for classes of a library that may not be loaded."""
-    library = sys.modules.get(module)
-    return library is not None and isinstance(
-        value, tuple(getattr(library, name, ()) for name in class_names)
-    )
+    return is_subclass(type(value), module, class_names)
+
+
+@lru_cache(1024)
+def is_subclass(kind: type, module: str, class_names: tuple[str, ...]) -> bool:
+    # Importing a loaded module only waits, if another thread has not finished loading it.
+    library = import_module(module) if module in sys.modules else None
+    return issubclass(kind, tuple(getattr(library, name, ()) for name in class_names))
 
 
 def is_missing(value: object) -> bool:
@@ -49,7 +55,9 @@ def in_fixed_unit(times: Any, name: str) -> tuple[Any, int]:
     """numpy dates or durations in seconds or a finer unit, and that unit's ticks in a second."""
     import numpy as np
 
-    unit, _ = np.datetime_data(times.dtype)
+    unit, step = np.datetime_data(times.dtype)
+    if step == 1 and unit in _ALL_TICKS_PER_SECOND and times.dtype.isnative:
+        return times, _ALL_TICKS_PER_SECOND[unit]
     if times.dtype.kind == "m" and unit in ("Y", "M"):
         raise InputError(f"{name} is in months or years, which have no fixed length in seconds")
     if unit not in _ALL_TICKS_PER_SECOND:

@@ -5,8 +5,8 @@ from datetime import date, timedelta
 from typing import Any
 
 from fivesums._kernels.clock import convert_seconds, convert_ticks, convert_values, plain_time
+from fivesums.columns.holders import Piece
 from fivesums.columns.numeric import numbers
-from fivesums.columns.pieces import Piece
 from fivesums.columns.scalars import exact_seconds, in_fixed_unit, is_from, number, unwrap
 from fivesums.errors import InputError
 

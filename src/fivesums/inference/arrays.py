@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from fivesums._kernels.scans import cosines
 from fivesums.inference import formulas
 from fivesums.inference.distributions import special
 from fivesums.inference.line import Line
@@ -32,9 +33,9 @@ class ArrayMoments:
         return np.sqrt(a / b)
 
     def cosine(self, ab: Any, aa: Any, bb: Any) -> Any:
-        result = aa * bb
-        np.divide(ab, np.sqrt(result, out=result), out=result)
-        return result.clip(-1, 1, out=result)
+        result = np.empty(len(ab))
+        cosines(ab, aa, bb, result)
+        return result
 
 
 # Their types speak of Ratios, but they use only arithmetic that arrays have too.
@@ -58,6 +59,7 @@ ONE_COLUMN: dict[str, Formula] = {
     "population_variance": lambda m: m.quotient(m.sxx, m.weight),
     "population_std": lambda m: m.root(m.sxx, m.weight),
 }
+FROM_MEANS = ("mean", "intercept")
 # These take Syy less what the line explains, and so lose digits as r nears ±1.
 FROM_RESIDUALS: dict[str, Formula] = {
     "stderr": lambda m: np.sqrt(_line(m).slope_variance),
@@ -70,7 +72,7 @@ TWO_COLUMNS: dict[str, Formula] = {
     "rvalue": formulas.rvalue,
     "rsquared": lambda m: formulas.rvalue(m) ** 2,
     "slope": formulas.slope,
-    "intercept": lambda m: _line(m).at(0),
+    "intercept": formulas.intercept,
     "covariance": lambda m: formulas.covariance(m, m.sxy),
     **FROM_RESIDUALS,
 }

@@ -79,8 +79,7 @@ class Autocorrelation(Result):
         return "Lag-1 autocorrelation of {} and {}".format(*formulas.pair_names(self._moments))
 
     def _residuals(self) -> Series:
-        line = Line(self._moments)
-        return -line.slope, exact(1), -line.at(formulas.ZERO)
+        return -Line(self._moments).slope, exact(1), -formulas.intercept(self._moments)
 
     @property
     def n(self) -> int:

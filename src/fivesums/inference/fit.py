@@ -55,7 +55,7 @@ class Fit(Tested):
     def _intercept(self) -> Estimate:
         line = self._line()
         variance = line.variance_at(ZERO) if line.has_intercept else UNDEFINED
-        return Estimate("intercept", line.at(ZERO), variance, line.df)
+        return Estimate("intercept", formulas.intercept(line.moments), variance, line.df)
 
     @property
     def n(self) -> int:
@@ -67,7 +67,7 @@ class Fit(Tested):
 
     @property
     def intercept(self) -> float:
-        return float(self._line().at(ZERO))
+        return float(formulas.intercept(self._moments.exact))
 
     @property
     def stderr(self) -> float:

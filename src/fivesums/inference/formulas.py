@@ -75,6 +75,11 @@ def slope(m: AnyMoments[Value]) -> Value:
     return m.quotient(m.sxy, m.sxx)
 
 
+def intercept(m: Moments) -> Ratio:
+    """ȳ − slope·x̄."""
+    return m.mean_y - m.sxy / m.sxx * m.mean_x
+
+
 def rvalue(m: AnyMoments[Value]) -> Value:
     """Sxy / √(Sxx·Syy)."""
     return m.cosine(m.sxy, m.sxx, m.syy)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from fivesums import codec
+from fivesums.accumulators.base import Accumulator
 from fivesums.accumulators.cross_sums import CrossSums
 from fivesums.accumulators.differences import Differences
 from fivesums.accumulators.five_sums import FiveSums
@@ -66,10 +67,16 @@ def combine(parts: Iterable[Any]) -> Any:
     """
     if isinstance(parts, Bytes | str) or hasattr(parts, "to_bytes"):
         raise InputError("combine takes an iterable of states, not one state")
-    total = None
+    total: Any = None
+    kind = None
     for part in parts:
         if isinstance(part, Bytes):
-            part = from_bytes(part)
+            body, _ = codec.decode(bytes(part))
+            # A run of accumulators of one kind is the usual case, and needs no constructor.
+            if kind is not None and type(body) is tuple and total._merge_body(kind, body):
+                continue
+            part = from_body(body)
+            kind = body[:3] if isinstance(part, Accumulator) else None
         elif not hasattr(part, "_packed_body"):
             raise InputError(f"combine takes states or their bytes, not {type(part).__name__}")
         if total is None:

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, ParamSpec, Protocol, Self, TypeVar
 
 from fivesums import codec
 from fivesums._kernels.batch import Refusal
 from fivesums._kernels.feed import Feed
 from fivesums.accumulators.base import ROW_REFUSALS, Accumulator
+from fivesums.columns.holders import Piece
 from fivesums.columns.numeric import view
-from fivesums.columns.pieces import NamedColumns, Piece, aligned_pieces
+from fivesums.columns.pieces import NamedColumns, aligned_pieces
 from fivesums.columns.times import time_array
 from fivesums.errors import InputError, MergeError
+from fivesums.parallel import peek
 
 if TYPE_CHECKING:
     from fivesums._kernels.gate import Gate
@@ -111,11 +112,10 @@ class Stream:
         draft: Callable[[], Self],
     ) -> None:
         """One piece goes in as one atomic step. More go into a draft, which is swapped in whole."""
-        pieces = batch.pieces(WINDOW_PIECE_ROWS)
-        first = list(islice(pieces, 2))
+        first, pieces = peek(batch.pieces(WINDOW_PIECE_ROWS))
 
         def push_all(target: Self) -> Self:
-            for piece in chain(first, pieces):
+            for piece in pieces:
                 if not push(target, piece):
                     self._refuse_more_rows()
             return target

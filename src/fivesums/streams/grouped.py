@@ -6,7 +6,7 @@ from typing import Any
 from fivesums._kernels.feed import Feed
 from fivesums._kernels.keyed_handle import KeyedHandle
 from fivesums.accumulators.base import Accumulator
-from fivesums.columns.pieces import Piece
+from fivesums.columns.holders import Piece
 from fivesums.parallel import fold
 
 # With shorter groups, making and merging a state for each in every piece costs more than its rows.
@@ -34,12 +34,10 @@ def fill_groups(
 
     def collect(worked: tuple[list[Any], Feed | list[Accumulator]]) -> None:
         keys, parts = worked
-        members = draft._members_for(keys)
         if isinstance(parts, Feed):
-            parts.fill_groups(members)
+            parts.fill_groups(draft._members_for(keys))
         else:
-            for member, part in zip(members, parts, strict=True):
-                member._commit(part)
+            draft._add_parts(keys, parts)
 
     fold(pieces, work, collect)
     return draft

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, Protocol, Self, cast, overload
 from fivesums import codec
 from fivesums._kernels.keyed_handle import KeyedHandle
 from fivesums.accumulators.base import PIECE_ROWS, Accumulator, merge_error
+from fivesums.columns.holders import Piece
 from fivesums.columns.keys import decode_key, encode_key, group_keys, plain_key, sorted_keys
-from fivesums.columns.pieces import Piece
 from fivesums.columns.times import known_time
 from fivesums.errors import InputError, MergeError, StateError
 from fivesums.streams.base import (

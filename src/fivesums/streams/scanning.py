@@ -12,7 +12,7 @@ from fivesums.columns.numeric import as_list, numbers, view
 from fivesums.columns.pieces import NamedColumns, aligned_pieces
 from fivesums.columns.times import NO_TIME, time_array
 from fivesums.inference import formulas
-from fivesums.inference.arrays import FROM_RESIDUALS, ONE_COLUMN, ArrayMoments, Formula
+from fivesums.inference.arrays import FROM_MEANS, FROM_RESIDUALS, ONE_COLUMN, ArrayMoments, Formula
 from fivesums.parallel import fold
 from fivesums.streams.sliding import Sliding
 
@@ -102,14 +102,13 @@ class Windows:
         """Fill these rows, and return those that floats could not answer."""
         starts = None if self.starts is None else view(self.starts)
         scanner = Scanner(*self.x.columns(), *self.y.columns(), self.longest, starts)
-        reach = slice(self.start(first), stop)
-        is_extreme = has_extremes(self.x.high[reach]) or has_extremes(self.y.high[reach])
+        with_means = not fields.keys().isdisjoint(FROM_MEANS)
         # The padding keeps the six arrays from fighting over the same lines of the cache.
         arrays = np.empty((6, min(_STEP, stop - first) + 8))
         doubtful: list[int] = []
         for start in range(first, stop, _STEP):
             size = min(_STEP, stop - start)
-            scanner.scan(start, size, arrays)
+            is_safe = scanner.scan(start, size, arrays, with_means)
             m: Any = ArrayMoments(arrays[:, :size])
             flags = np.zeros(size, bool)
             with np.errstate(all="ignore"):
@@ -117,10 +116,18 @@ class Windows:
                     self.results[name][start : start + size] = formula(m)
                 if not fields.keys().isdisjoint(FROM_RESIDUALS):
                     flags |= (m.n > 2) & (1 - formulas.rvalue(m) ** 2 < _LEAST_UNEXPLAINED)
-                if is_extreme:
-                    flags |= _is_out_of_range(m.sxx, m.mean_x) | _is_out_of_range(m.syy, m.mean_y)
+                if not is_safe:
+                    flags |= self._are_out_of_range(self.x, m.sxx, start)
+                    flags |= self._are_out_of_range(self.y, m.syy, start)
             doubtful += (start + np.flatnonzero(flags)).tolist()
         return doubtful
+
+    def _are_out_of_range(self, column: Doubles, squares: Any, first: int) -> Any:
+        """Only a value of extreme size can make a sum of squares overflow or underflow."""
+        stop = first + len(squares)
+        if not has_extremes(column.high[self.start(first) : stop]):
+            return False
+        return ~((squares > 1e-150) & (squares < 1e150))
 
     def answer_exactly(self, rows: Iterable[int]) -> None:
         """For rising rows, so that one exact window can move along them."""
@@ -133,12 +140,6 @@ class Windows:
             window -= FiveSums.of(self.x.values(*leaving), self.y.values(*leaving))
             start, stop = self.start(row), row + 1
             _record(window, row, self.results)
-
-
-def _is_out_of_range(squares: Any, mean: Any) -> Any:
-    """No spread is believed only around a mean whose neighbours' squares would not underflow."""
-    is_constant = (squares == 0) & ~(np.abs(mean) < 1e-60)
-    return ~(((squares > 1e-150) & (squares < 1e150)) | is_constant)
 
 
 def _slide(columns: list[Doubles], stamps: Any, span: int, results: Results) -> None:

@@ -6,11 +6,11 @@ from collections.abc import ItemsView, Iterator, Mapping, ValuesView
 from typing import Any, cast
 
 from fivesums._kernels.contents import Shape
+from fivesums._kernels.feed import sorted_groups
 from fivesums._kernels.periods import TumblingContents
-from fivesums._kernels.state import ROW_LIMIT
 from fivesums.accumulators.base import PIECE_ROWS
+from fivesums.columns.holders import Piece
 from fivesums.columns.keys import group_integers
-from fivesums.columns.pieces import Piece
 from fivesums.columns.times import (
     LONGEST_SPAN,
     NO_TIME,
@@ -80,16 +80,19 @@ class Tumbling(TimedWindow[Inner], Mapping[float, Inner]):
 
         def by_period(pieces: tuple[Piece, ...]) -> Grouped:
             feed = batch.feed(pieces)
-            numbers = np.empty(feed.size, "i8")
-            lowest, highest, latest = contents.number_rows(feed, numbers)
+            numbers, ends = np.empty(feed.size, "i8"), np.empty(feed.size, "i4")
+            runs, latest = contents.number_runs(feed, numbers, ends)
             clocks.append(latest)
-            keys, groups = group_integers(numbers, lowest, highest)
+            numbers, ends = numbers[:runs], ends[:runs]
+            if (numbers[1:] > numbers[:-1]).all():
+                groups = sorted_groups(numbers, ends)
+                keys = groups.codes
+            else:
+                keys, groups = group_integers(np.repeat(numbers, np.diff(ends, prepend=0)))
             feed.set_groups(groups)
             return keys, feed
 
         periods = fill_groups(self._inner(), batch.pieces(PIECE_ROWS), by_period)._members
-        if sum(state.n + state.skipped for state in periods.values()) > ROW_LIMIT:
-            self._refuse_more_rows()
         if not self._merge(self._holding(contents.of_periods(periods, max(clocks))), True):
             self._refuse_more_rows()
 
