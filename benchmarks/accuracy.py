@@ -161,7 +161,7 @@ def hard_cases():
     x = 1000 + rng.normal(size=10_000)
     y = x + rng.normal(size=10_000)
     orders = [rng.permutation(10_000) for _ in range(20)]
-    yield "| Library | Cases tried | Correctly rounded | Right to 1e-9 | Values of r in 20 row orders |"
+    yield "| Library | Cases | Correctly rounded | Right to 1e-9 | Values of r in 20 orders |"
     yield "|---|---|---|---|---|"
     for name, (whole, *rest) in LIBRARIES.items():
         marks = np.array(list(grades(whole, *rest)))

@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from fivesums import forking as forking
 from fivesums.accumulators.five_sums import FiveSums
 from fivesums.accumulators.summary import Summary
 from fivesums.accumulators.welford import Welford, WelfordSummary

@@ -5,14 +5,14 @@ The threads live for one call, so there is no pool for a fork to break.
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from itertools import chain, islice
-from typing import TYPE_CHECKING, TypeVar
+from queue import SimpleQueue
+from threading import Lock, Thread
+from typing import Any, TypeVar
 
 from fivesums.errors import InputError
-
-if TYPE_CHECKING:
-    from concurrent.futures import Future
 
 Piece = TypeVar("Piece")
 Part = TypeVar("Part")
@@ -26,14 +26,39 @@ def thread_count() -> int:
     cap = os.environ.get("FIVESUMS_THREADS", "").strip() or str(MOST_THREADS)
     if not cap.isdecimal() or int(cap) < 1:
         raise InputError(f"FIVESUMS_THREADS must be a whole number from 1, not {cap!r}")
-    return min(cpus or 1, int(cap))
+    return min(cpus or 1, int(cap), MOST_THREADS)
 
 
-def peek(pieces: Iterable[Piece]) -> tuple[list[Piece], "chain[Piece]"]:
+def peek(pieces: Iterable[Piece]) -> tuple[list[Piece], Iterator[Piece]]:
     """The first two pieces, which tell whether there are several, and all of them."""
     remaining = iter(pieces)
     first = list(islice(remaining, 2))
     return first, chain(first, remaining)
+
+
+class _Job:
+    def __init__(self, piece: Any) -> None:
+        self.piece = piece
+        self.part: Any = None
+        self.error: BaseException | None = None
+        self.unfinished = Lock()
+        self.unfinished.acquire()
+
+    def result(self) -> Any:
+        self.unfinished.acquire()
+        if self.error is not None:
+            raise self.error
+        return self.part
+
+
+def _serve(jobs: "SimpleQueue[_Job | None]", work: Callable[[Any], Any]) -> None:
+    while job := jobs.get():
+        try:
+            job.part = work(job.piece)
+        except BaseException as error:
+            job.error = error
+        job.piece = None
+        job.unfinished.release()
 
 
 def fold(
@@ -44,37 +69,28 @@ def fold(
     Only `work` runs on other threads: a generator or a database cursor may be tied to the caller's.
     """
     first, remaining = peek(pieces)
-    threads = thread_count() if len(first) > 1 else 1
-    if threads > 1:
-        remaining = _fold_on_threads(remaining, work, collect, threads)
-    for piece in remaining:
-        collect(work(piece))
-
-
-def _fold_on_threads(
-    pieces: "chain[Piece]",
-    work: Callable[[Piece], Part],
-    collect: Callable[[Part], object],
-    threads: int,
-) -> "chain[Piece]":
-    """Returns what is left if no thread can be had, as while the interpreter shuts down."""
+    wanted = thread_count() if len(first) > 1 else 1
+    jobs: SimpleQueue[_Job | None] = SimpleQueue()
+    threads: list[Thread] = []
+    running: deque[_Job] = deque()
     try:
-        from concurrent.futures import ThreadPoolExecutor
-    except RuntimeError:
-        return pieces
-    running: deque[Future[Part]] = deque()
-    pool = ThreadPoolExecutor(threads, "fivesums")
-    try:
-        for piece in pieces:
-            try:
-                running.append(pool.submit(work, piece))
-            except RuntimeError:
-                pieces = chain([piece], pieces)
-                break
-            if len(running) > 2 * threads:
+        with suppress(RuntimeError):  # no more threads can be had, as at the interpreter's exit
+            while len(threads) < wanted > 1:
+                thread = Thread(target=_serve, args=(jobs, work), name="fivesums", daemon=True)
+                thread.start()
+                threads.append(thread)
+        for piece in remaining:
+            if not threads:
+                collect(work(piece))
+                continue
+            running.append(_Job(piece))
+            jobs.put(running[-1])
+            if len(running) > 2 * len(threads):
                 collect(running.popleft().result())
         while running:
             collect(running.popleft().result())
     finally:
-        pool.shutdown(cancel_futures=True)
-    return pieces
+        for _ in range(wanted):
+            jobs.put(None)
+        for thread in threads:
+            thread.join()

@@ -68,6 +68,12 @@ def test_out_of_range_is_nan_and_never_wrong(build, x_scale, y_scale):
         assert not np.isnan(found).any()
 
 
+@pytest.mark.parametrize("n", [0, 1, 9])
+def test_sums(n):
+    x, y = np.random.default_rng(3).normal(size=(2, n))
+    assert Welford.of(x, y).sums == pytest.approx(tuple(map(float, FiveSums.of(x, y).sums)))
+
+
 def test_a_spread_that_underflowed_is_outgrown():
     x, y = np.array([0, 1e-200, 5, 7]), np.array([0, 1, 1e-200, 3])
     assert fields(by_row(x, y)) == pytest.approx(fields(FiveSums.of(x, y)), rel=1e-12)

@@ -177,6 +177,14 @@ def test_a_polynomial_of_degree_one_is_the_line():
     assert "x^2" in str(Polynomial.of(x, y, degree=2).fit())
 
 
+def test_a_curve_far_from_zero_predicts_a_column_as_it_does_single_values():
+    rng = np.random.default_rng(6)
+    x = 1.7e9 + rng.uniform(0, 1000, 50)
+    curve = Polynomial.of(x, rng.normal(size=50), degree=5).fit()
+    assert curve.predict(x).tolist() == [curve.predict(value) for value in x]
+    assert np.isnan(Polynomial(2).fit().predict([1, 2])).all()
+
+
 def test_matrices_of_256_columns():
     values = np.random.default_rng(5).normal(size=(700, 256))
     values[:, 7] = 0.1

@@ -1,11 +1,14 @@
 from typing import Any, Self, final
 
+from typing_extensions import disjoint_base
+
 @final
 class Shape:
     prototype: Any
     length: int
     offset: int
     keep: int
+    reach: int
     max_ahead: int
     is_timed: bool
     def __init__(
@@ -19,6 +22,7 @@ class Shape:
         is_timed: bool = True,
     ) -> None: ...
 
+@disjoint_base
 class Contents:
     seen: int
     skipped: int

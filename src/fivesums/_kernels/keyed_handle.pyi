@@ -1,9 +1,12 @@
 from collections.abc import Callable
 from typing import Any, Self
 
+from typing_extensions import disjoint_base
+
 from fivesums._kernels.feed import Feed
 from fivesums._kernels.gate import Gate
 
+@disjoint_base
 class KeyedHandle:
     _members: dict[Any, Any]
     _accumulator: Any

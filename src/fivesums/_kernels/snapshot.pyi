@@ -1,6 +1,9 @@
-from typing import Any
+from typing import Any, Self
 
+from typing_extensions import disjoint_base
+
+@disjoint_base
 class Snapshot:
     _moments: Any
     _details: Any
-    def __init__(self, moments: Any, details: Any = None) -> None: ...
+    def __new__(cls, moments: Any, details: Any = None) -> Self: ...

@@ -267,7 +267,7 @@ class State:
         return Refusal.ACCEPTED
 
     def _merge_body(self, kind: tuple, body: tuple) -> bool:
-        """Merge a saved body that starts with `kind`, as one merged before did. False if it fails."""
+        """Merge a saved body that starts with `kind`, like the last. False if that fails."""
         if len(body) != 4 or type(body[3]) is not tuple or body[:3] != kind:
             return False
         part: State = self._blank()

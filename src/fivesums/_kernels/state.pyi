@@ -1,15 +1,19 @@
 from collections.abc import Sequence
 from typing import Any, Self
 
+from typing_extensions import disjoint_base
+
 ROW_LIMIT: int
 COLUMN_LIMIT: int
 INTEGER_BITS_LIMIT: int
 
+@disjoint_base
 class Form:
     width: int
     is_logarithmic: bool
     def __init__(self, width: int) -> None: ...
 
+@disjoint_base
 class State:
     n: int
     skipped: int

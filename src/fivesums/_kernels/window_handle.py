@@ -128,7 +128,7 @@ class WindowHandle:
         self._contents = draft._contents
 
     def _merge(self, other: WindowHandle, is_behind_gate: cython.bint = False) -> bool:
-        """With a window of the same settings. False if the names differ or the rows are too many."""
+        """With a window of the same settings. False for other names or too many rows."""
         if not is_behind_gate:
             self._gate.wait()
         names = self._shape.prototype.names

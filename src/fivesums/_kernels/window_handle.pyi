@@ -1,9 +1,12 @@
 from typing import Any, Self
 
+from typing_extensions import disjoint_base
+
 from fivesums._kernels.contents import Contents, Shape
 from fivesums._kernels.feed import Feed
 from fivesums._kernels.gate import Gate
 
+@disjoint_base
 class WindowHandle:
     _contents: Contents
     _shape: Shape

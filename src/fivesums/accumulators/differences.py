@@ -16,7 +16,7 @@ _LAYOUTS = {
 _LAYOUTS["ratio"].is_logarithmic = True
 
 
-# The compiled class adds no fields, so only as the first base does Python build instances from it.
+# The compiled class adds no fields, so it takes effect only as the first base.
 class Differences(DifferencesState, RevertsTwo):
     """Agreement of instruments whose errors grow with the level.
 
@@ -33,7 +33,8 @@ class Differences(DifferencesState, RevertsTwo):
     def __init__(self, scale: Literal["percent", "ratio"] = "percent", names: Names = None) -> None:
         if not isinstance(scale, str) or scale not in _LAYOUTS:
             raise InputError(
-                f'scale must be "percent" or "ratio", not {scale!r}; FiveSums gives plain differences'
+                f'scale must be "percent" or "ratio", not {scale!r}; '
+                "FiveSums gives plain differences"
             )
         self._start(_LAYOUTS[scale], None if names is None else checked_names(names, 2))
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Self, TypeVar
 
 from fivesums._kernels.exact import ExactState
 from fivesums.accumulators.base import Names, checked_names
@@ -13,22 +13,24 @@ from fivesums.errors import InputError
 if TYPE_CHECKING:
     from fractions import Fraction
 
+Total = TypeVar("Total")
+
 _LAYOUT = quadratic_layout(2)
 
 
-class Sums(NamedTuple):
+class Sums(NamedTuple, Generic[Total]):
     """Each row counts times its weight; `weight` is their total."""
 
     n: int
-    weight: Fraction
-    x: Fraction
-    y: Fraction
-    xx: Fraction
-    xy: Fraction
-    yy: Fraction
+    weight: Total
+    x: Total
+    y: Total
+    xx: Total
+    xy: Total
+    yy: Total
 
 
-def five_sums_of(state: ExactState) -> Sums:
+def five_sums_of(state: ExactState) -> Sums[Fraction]:
     from fractions import Fraction
 
     snapshot = state._clone()
@@ -53,7 +55,7 @@ class FiveSums(RevertsTwo, TwoColumnReads):
         self._start(_LAYOUT, None if names is None else checked_names(names, 2))
 
     @property
-    def sums(self) -> Sums:
+    def sums(self) -> Sums[Fraction]:
         return five_sums_of(self)
 
     @classmethod

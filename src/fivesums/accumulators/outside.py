@@ -78,9 +78,9 @@ def centre_sums(n: object, *sums: Any) -> Centred:
                 f"cancellation has left {name} with under {_FEWEST_DIGITS} good digits in these "
                 "float sums: give centred sums to from_moments, or exact ones as ints or Fractions"
             )
-    if rows == 1 and abs(moments.sxx) <= errors[0] and abs(moments.syy) <= errors[1]:
-        if moments.sxy**2 <= errors[0] * errors[1]:
-            return Centred(1, x, y, *[Fraction(0)] * 3)
+    has_no_spread = abs(moments.sxx) <= errors[0] and abs(moments.syy) <= errors[1]
+    if rows == 1 and has_no_spread and moments.sxy**2 <= errors[0] * errors[1]:
+        return Centred(1, x, y, *[Fraction(0)] * 3)
     spreads = zip(errors, (moments.sxx, moments.syy), strict=True)
     return _repaired(moments, 4 * sum(error / spread for error, spread in spreads if spread > 0))
 

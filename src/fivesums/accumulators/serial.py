@@ -1,5 +1,7 @@
 """Exact sums of rows that follow one another."""
 
+from typing import TYPE_CHECKING
+
 from fivesums._kernels.layout import Layout
 from fivesums._kernels.ratio import ratio
 from fivesums._kernels.serial import MONOMIALS, SPARE_ENTRIES, SerialState
@@ -8,6 +10,9 @@ from fivesums.accumulators.exact import column_pairs
 from fivesums.accumulators.five_sums import Sums, five_sums_of
 from fivesums.accumulators.shapes import TakesTwo, TwoColumnReads
 from fivesums.inference.autocorrelation import Autocorrelation, Neighbours
+
+if TYPE_CHECKING:
+    from fractions import Fraction
 
 _LAYOUT = Layout(2, MONOMIALS, column_pairs(2), SPARE_ENTRIES)
 
@@ -29,7 +34,7 @@ class Serial(TakesTwo, SerialState, TwoColumnReads):
         self._start(_LAYOUT, None if names is None else checked_names(names, 2))
 
     @property
-    def sums(self) -> Sums:
+    def sums(self) -> "Sums[Fraction]":
         return five_sums_of(self)
 
     def autocorrelation(self) -> Autocorrelation:

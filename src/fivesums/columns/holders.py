@@ -104,10 +104,10 @@ class _PandasOther(Holder):
 
 
 def hold(values: Any, name: str) -> Holder:
-    family = _family(type(values))
+    family = _family(values.__class__)
     if family == "series":
         values = values.array
-        family = _family(type(values))
+        family = _family(values.__class__)
     if family == "wrapped":
         values, family = values.__array__(), "numpy"
     elif family == "times":

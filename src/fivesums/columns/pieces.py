@@ -77,7 +77,8 @@ def _check_sizes(columns: NamedColumns, holders: list[Holder]) -> None:
     for name, size in others:
         if size != expected:
             raise InputError(
-                f"the columns have unequal lengths: {first} has {expected} rows and {name} has {size}"
+                "the columns have unequal lengths: "
+                f"{first} has {expected} rows and {name} has {size}"
             )
 
 

@@ -22,7 +22,8 @@ _MICROSECOND = timedelta(microseconds=1)
 
 def is_from(value: object, module: str, *class_names: str) -> bool:
     """isinstance, for classes of a library that may not be loaded."""
-    return is_subclass(type(value), module, class_names)
+    kind: type = type(value)
+    return is_subclass(kind, module, class_names)
 
 
 @lru_cache(1024)

@@ -18,7 +18,7 @@ Span = float | timedelta | Any
 
 
 def nanoseconds(value: Any) -> int:
-    """Since 1970 UTC; NO_TIME if missing. A date before 1677 or after 2262 becomes the nearer end."""
+    """Since 1970 UTC; NO_TIME if missing. Dates outside 1677 to 2262 become the nearer end."""
     time = plain_time(value)
     if time is not None:
         return time

@@ -97,9 +97,9 @@ def swapped(m: Moments) -> Moments:
     return Moments(m.n, m.weight, m.mean_y, m.mean_x, m.syy, m.sxy, m.sxx, names, decay)
 
 
-def about_origin(m: Moments) -> Moments:
+def about_origin(m: Moments, least_rows: int = 2) -> Moments:
     """Sums of products about zero in place of the means."""
-    weight = m.weight if m.n > 1 else UNDEFINED
+    weight = m.weight if m.n >= least_rows else UNDEFINED
     sxx = m.sxx + weight * m.mean_x * m.mean_x
     sxy = m.sxy + weight * m.mean_x * m.mean_y
     syy = m.syy + weight * m.mean_y * m.mean_y

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Sequence
+from functools import reduce
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from fivesums._kernels.affine import evaluate
+from fivesums._kernels.horner import add_polynomial
 from fivesums._kernels.ratio import Ratio, exact
 from fivesums.columns.numeric import numbers
-from fivesums.columns.pieces import aligned_pieces
+from fivesums.columns.pieces import NamedColumns, aligned_pieces
 from fivesums.columns.scalars import number
 from fivesums.errors import InputError
 
@@ -44,27 +45,55 @@ def above_zero(value: object, name: str) -> Ratio:
     return result
 
 
+class Term(NamedTuple):
+    """Σ coefficients[k]·(value − centre)^k."""
+
+    centre: Ratio
+    coefficients: Sequence[Ratio]
+
+    def at(self, value: Ratio) -> Ratio:
+        step = value - self.centre
+        return reduce(lambda total, next_: total * step + next_, reversed(self.coefficients))
+
+    def about(self, centre: Ratio) -> Term:
+        """The same polynomial around another centre."""
+        step, moved = centre - self.centre, list(self.coefficients)
+        for first in range(len(moved) - 1):
+            for k in reversed(range(first, len(moved) - 1)):
+                moved[k] += step * moved[k + 1]
+        return Term(centre, moved)
+
+
 def affine(values: Any, name: str, centre: Ratio, slope: Ratio, level: Ratio) -> Any:
-    """level + slope·(value − centre): correctly rounded for a number, to 106 bits for a column."""
-    if not is_column(values):
-        return float(level + slope * (point(values, name) - centre))
+    """level + slope·(value − centre), for a number or a column."""
+    term = Term(centre, (level, slope))
+    if is_column(values):
+        return sum_of_terms([(name, values)], [term])
+    return float(term.at(point(values, name)))
+
+
+def sum_of_terms(columns: NamedColumns, terms: Sequence[Term]) -> Floats:
+    """One term for each column, added up row by row to about 106 bits."""
     import numpy as np
 
-    high, low = _two_doubles(centre)
-    moved_level = level + slope * (
-        exact(high) + low - centre
-    )  # to where two doubles put the centre
-    parts = (high, low), _two_doubles(slope), _two_doubles(moved_level)
+    centres = [_two_doubles(term.centre) for term in terms]
+    coefficients = [
+        np.array([_two_doubles(each) for each in term.about(exact(high) + low).coefficients[::-1]])
+        for term, (high, low) in zip(terms, centres, strict=True)
+    ]
     results = [np.empty(0)]
-    for (piece,) in aligned_pieces([(name, values)], 1 << 18):
-        column = numbers(piece, name)
-        out = np.empty(len(column))
-        if isinstance(column, list):
-            out[:] = [affine(value, name, centre, slope, level) for value in column]
-        else:
-            evaluate(column, *parts, out)
-        results.append(out)
-    return results[1] if len(results) == 2 else np.concatenate(results)
+    for pieces in aligned_pieces(columns, 1 << 16):
+        high, low = np.zeros((2, len(pieces[0])))
+        for i, piece in enumerate(pieces):
+            column = numbers(piece, columns[i][0])
+            if isinstance(column, list):
+                values = zip(column, high.tolist(), low.tolist(), strict=True)
+                sums = (terms[i].at(exact(value)) + a + b for value, a, b in values)
+                high[:], low[:] = zip(*map(_two_doubles, sums), strict=True)
+            else:
+                add_polynomial(column, centres[i], coefficients[i], high, low)
+        results.append(high)
+    return np.concatenate(results)
 
 
 def _two_doubles(value: Ratio) -> tuple[float, float]:

@@ -7,13 +7,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
 from fivesums._kernels.ratio import Ratio, exact, ratio
-from fivesums.columns.pieces import aligned_pieces
 from fivesums.columns.tables import is_table, row_values, table_columns
 from fivesums.errors import InputError
 from fivesums.inference.distributions import f_tail
 from fivesums.inference.formulas import UNDEFINED, ZERO
 from fivesums.inference.normal_equations import Collinear, Dyadic, Solution
-from fivesums.inference.points import finite, is_column, point
+from fivesums.inference.points import Term, finite, is_column, point, sum_of_terms
 from fivesums.inference.result import Result, shown
 from fivesums.inference.ttest import Alternative, Estimate, TTest
 
@@ -26,6 +25,7 @@ class Model(NamedTuple):
     terms: tuple[str, ...]
     has_intercept: bool
     ss_total: Ratio = UNDEFINED  # about the mean, or with no intercept about zero
+    first_mean: float = 0  # of the first predictor: a curve is evaluated around it
 
 
 class Regression(Result):
@@ -51,6 +51,9 @@ class Regression(Result):
             ratio(m, 1, e) for m, e in (products[0][0], products[-1][0], products[-1][-1])
         )
         model = model._replace(ss_total=yy - y * y / weight if model.has_intercept else yy)
+        if model.has_intercept and len(model.terms) > 1:
+            mean = ratio(products[1][0][0], 1, products[1][0][1]) / weight
+            model = model._replace(first_mean=float(mean))
         try:
             return cls(model, Solution(products))
         except Collinear as found:
@@ -174,17 +177,18 @@ class Regression(Result):
         row = values if row is None else row
         if len(predictors) == 1 and not is_column(row):
             row = [row]
-        if not is_table(row):
+        if not (predictors and is_table(row)):
             return self._at(list(map(point, row_values(row, predictors), predictors)))
-        import numpy as np
-
-        columns = list(zip(predictors, table_columns(row, predictors), strict=True))
-        rows = (
-            each
-            for pieces in aligned_pieces(columns, 1 << 16)
-            for each in zip(*pieces, strict=True)
+        level, *slopes = self._exact_coefficients()
+        terms = [Term(ZERO, (ZERO if i else level, slope)) for i, slope in enumerate(slopes)]
+        return sum_of_terms(
+            list(zip(predictors, table_columns(row, predictors), strict=True)), terms
         )
-        return np.array([self._at(list(map(point, each, predictors))) for each in rows])
+
+    def _exact_coefficients(self) -> list[Ratio]:
+        """The intercept first, which is zero if there is none."""
+        found = self._by_term(lambda estimate: estimate.value).values()
+        return [*[ZERO] * (not self._moments.has_intercept), *found]
 
 
 class Curve(Regression):
@@ -200,10 +204,8 @@ class Curve(Regression):
     def predict(self, x: Any) -> Any:  # type: ignore[override]
         """The curve at x, or at each value of a column."""
         if is_column(x):
-            import numpy as np
-
-            pieces = aligned_pieces([("x", x)], 1 << 16)
-            return np.array([self.predict(value) for (piece,) in pieces for value in piece])
+            curve = Term(ZERO, self._exact_coefficients()).about(exact(self._moments.first_mean))
+            return sum_of_terms([("x", x)], [curve])
         powers = [point(x, "x")]
         while len(powers) < self._model_df:
             powers.append(powers[-1] * powers[0])

@@ -95,7 +95,7 @@ class Decayed(TimedWindow[Inner]):
     @overload
     def total(self: Decayed[Welford], now: object = None) -> DecayedPair: ...
     def total(self, now: object = None) -> Any:
-        """A snapshot with the accumulator's reads, weighted as at the latest row or a later `now`."""
+        """A snapshot with the accumulator's reads, as at the latest row or a later `now`."""
         time = NO_TIME if now is None else known_time(now, "now")
         once, twice, size, squares, skipped = self._read("faded", self.names, time)
         m = once.exact

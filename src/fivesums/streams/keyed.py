@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, ItemsView, Iterator, Mapping, ValuesView
-from typing import TYPE_CHECKING, Any, Protocol, Self, cast, overload
+from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar, cast, overload
 
 from fivesums import codec
 from fivesums._kernels.keyed_handle import KeyedHandle
@@ -29,6 +29,8 @@ from fivesums.streams.window import TimedWindow, Window
 
 _ABSENT: Any = object()
 _PACKED_BYTES = 1 << 20  # a part of the saved form, small enough to copy in a moment
+
+Plain = TypeVar("Plain", bound=Accumulator)
 
 
 class HasTotal(Protocol[Total]):
@@ -169,7 +171,7 @@ class Keyed(KeyedHandle, Stream, Mapping[Any, Inner]):
     @overload
     def total(self: Keyed[HasTotal[Total]], now: object = None) -> Total: ...
     @overload
-    def total(self) -> Inner: ...
+    def total(self: Keyed[Plain]) -> Plain: ...
     def total(self, now: object = None) -> Any:
         """One snapshot of all keys' rows. With `now`, windows are read as at that time."""
         if now is not None and not isinstance(self._window, TimedWindow):

@@ -58,6 +58,10 @@ class Window(WindowHandle, Stream):
             batch, lambda target, pieces: target._push(batch.feed(pieces)), self._clone
         )
 
+    if TYPE_CHECKING:
+
+        def total(self) -> Any: ...
+
     def _leading(self) -> tuple[str, ...]:
         return ("times",) if self._shape.is_timed else ()
 
