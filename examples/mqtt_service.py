@@ -83,7 +83,8 @@ class Service:
     def __init__(self, fleet, options):
         self.fleet = fleet
         self.options = options
-        self.unsaved = []
+        self.unacknowledged = []
+        self.has_news = False
         self.is_running = True
         self.client = mqtt.Client(
             mqtt.CallbackAPIVersion.VERSION2,
@@ -111,7 +112,9 @@ class Service:
 
     def on_message(self, client, userdata, message):
         self.fleet.take(message)
-        self.unsaved.append((message.mid, message.qos))
+        self.has_news = True
+        if message.qos:
+            self.unacknowledged.append(message.mid)
 
     def checkpoint(self):
         """A failed write acknowledges nothing, so the broker keeps the messages."""
@@ -120,9 +123,10 @@ class Service:
         except OSError as error:
             log.error("cannot checkpoint, and will try again: %s", error)
             return False
-        for mid, qos in self.unsaved:
-            self.client.ack(mid, qos)
-        self.unsaved.clear()
+        self.has_news = False
+        for number in self.unacknowledged:
+            self.client.ack(number, qos=1)
+        self.unacknowledged.clear()
         return True
 
     def serve_connection(self):
@@ -132,11 +136,11 @@ class Service:
         self.client.connect(
             self.options.host, self.options.port, clean_start=False, properties=session
         )
-        self.unsaved.clear()  # their numbers belong to the last connection; they will come again
+        self.unacknowledged.clear()  # these were the last connection's, and will come again
         due, is_writable = 0, True
         while self.is_running and self.client.loop(timeout=0.05) == mqtt.MQTT_ERR_SUCCESS:
-            is_filling = is_writable and len(self.unsaved) >= IN_FLIGHT // 2
-            if self.unsaved and (is_filling or time.monotonic() >= due):
+            is_filling = is_writable and len(self.unacknowledged) >= IN_FLIGHT // 2
+            if self.has_news and (is_filling or time.monotonic() >= due):
                 is_writable = self.checkpoint()
                 due = time.monotonic() + self.options.interval
         self.checkpoint()

@@ -42,11 +42,11 @@ class Site:
         self.cleanup.callback(process.kill)
         return process
 
-    def start_broker(self):
+    def start_broker(self, queue=100_000):
         settings = self.folder / "mosquitto.conf"
         settings.write_text(
             f"listener {self.port} 127.0.0.1\nallow_anonymous true\n"
-            "max_queued_messages 100000\nset_tcp_nodelay true\n"
+            f"max_queued_messages {queue}\nset_tcp_nodelay true\n"
         )
         self.broker = self.spawn(MOSQUITTO, "-c", settings)
         wait_for(lambda: is_listening(self.port))
@@ -112,6 +112,16 @@ def test_readings_that_no_checkpoint_holds_come_again(site):
     assert site.counts().get("accepted", 0) < 1500
     site.start_service()
     site.check()
+
+
+def test_waiting_for_a_checkpoint_does_not_overflow_the_brokers_usual_queue(site):
+    kill(site.broker)
+    site.start_broker(queue=1000)
+    for _ in range(2):  # a new session, then a resumed one
+        service = site.start_service(interval=2)
+        site.publish(site.readings(3000))
+        site.check()
+        kill(service)
 
 
 def test_a_reading_sent_again_after_a_restart_counts_once(site):

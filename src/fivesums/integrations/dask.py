@@ -113,7 +113,7 @@ def _map_partitions(function: Any, series: list[Any]) -> list[Delayed]:
     """One expression for all the series: what they share is computed once, so their rows match."""
     import dask.dataframe as dd
 
-    mapped = dd.map_partitions(
+    mapped = dd.map_partitions(  # type: ignore[no-untyped-call]
         function, *series, meta=(None, object), enforce_metadata=False, align_dataframes=False
     )
     return list(mapped.to_delayed())

@@ -19,7 +19,7 @@ def label_text(value: object) -> str:
 
 
 def key_labels(keys: Sequence[Any], names: Sequence[str]) -> list[dict[str, str]]:
-    """With several names, a tuple of that length gives a part to each; other keys fill the first."""
+    """A tuple as long as several names gives a part to each; other keys fill the first."""
     texts = [_texts(key, len(names)) for key in keys]
     uses = Counter(texts)
     labels = [dict(zip(names, text, strict=True)) for text in texts]

@@ -73,7 +73,7 @@ class Plan:
         return (*self.leading, *self.accumulator._column_names())
 
     def arrange(self, columns: Sequence[Any], labels: Sequence[object]) -> list[Any]:
-        """Check the number of columns. A table's own, given in another order, go by their labels."""
+        """Check the number of columns. A table's own, in any order, go by their labels."""
         if len(columns) != len(self.roles):
             raise InputError(
                 f"{self.prototype._describe_kind()} takes {len(self.roles)} columns "

@@ -34,8 +34,8 @@ class Collector(registry.Collector):
     """A gauge `<name>_<field>` for each field, read from one snapshot of `source` at each scrape.
 
     `read` takes the accumulator or window (of a `Keyed`, each key's) and returns a result or a
-    dict. By default it is the first of `fit`, `describe` and `agreement` that its total has. A field
-    is one of the result's, a dotted path into it, or a count of rows such as "skipped".
+    dict. By default it is the first of `fit`, `describe` and `agreement` that its total has.
+    A field is one of the result's, a dotted path into it, or a count of rows such as "skipped".
 
     >>> from fivesums import Summary
     >>> rooms = Keyed(Summary())
@@ -115,7 +115,7 @@ def _listed(names: str | Iterable[str], what: str) -> tuple[str, ...]:
 
 
 def _usual_result(member: Any) -> Any:
-    total = member.total() if isinstance(member, Window) else member
+    total = member.total() if hasattr(member, "total") else member
     if not hasattr(total, "regress"):
         for name in "fit", "describe", "agreement":
             if hasattr(total, name):

@@ -11,7 +11,7 @@ _ROWS_TO_REFUTE = 3
 
 
 def judged_windows(state: Any, following: Any, start: int) -> Iterator[tuple[Any, Any]]:
-    """(key, new window) for each doubted jump that the following rows, from `start`, tell against."""
+    """(key, new window) for each doubted jump that the next rows, from `start`, tell against."""
     pairs = [(None, state, following)]
     if isinstance(state, Keyed):
         members = state._members
