@@ -36,7 +36,7 @@ def test_lists_truth_values_and_long_integers(read):
 
 
 def test_field_that_first_appears_far_down(read):
-    text = f'{{"x": 1, "pad": "{"p" * 300}"}}\n' * 10_000 + '{"x": 2, "late": {"y": 0.5}}\n'
+    text = f'{{"x": 1, "pad": "{"p" * 300}"}}\n' * 15_000 + '{"x": 2, "late": {"y": 0.5}}\n'
     assert read(text, "x", "late.y").rows[-2:] == [(1, None), (2, 0.5)]
 
 

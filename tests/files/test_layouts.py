@@ -210,6 +210,11 @@ def test_fault_far_down_names_its_line(read):
         read(f"x,y\r\n{rows}\r\n1,oops\r\n{rows[:2100]}", "y")
 
 
+def test_line_just_past_the_limit(read):
+    with pytest.raises(InputError, match="line 2: longer than the limit"):
+        read("x,note\n1," + "a" * (4 << 20) + "\n2,b\n", "x")
+
+
 def test_header_of_the_wrong_width(read):
     for columns in (("x", "y"), ("1", "2")):
         with pytest.raises(InputError, match=r"line 1.*2 names.*4 fields.*commas inside numbers"):

@@ -64,7 +64,7 @@ def test_other_text_is_no_number(read, cell):
 
 @pytest.mark.parametrize(("late", "value"), [("2.5", 2.5), ("2,5", 2.5), ("n/a", None)])
 def test_type_is_not_chosen_from_the_first_block(read, late, value):
-    text = "x;pad\n" + f"1;{'p' * 200}\n" * 15_000 + f"{late};p\n"
+    text = "x;pad\n" + f"1;{'p' * 200}\n" * 25_000 + f"{late};p\n"
     assert read(text, "x").rows[-1] == (value,)
 
 

@@ -67,7 +67,7 @@ def test_particular_times(read, cell, settings, expected):
 
 @pytest.mark.parametrize(("last", "first"), [("13/02/2024", "02-01"), ("01/13/2024", "01-02")])
 def test_a_date_far_down_settles_day_and_month(read, last, first):
-    text = "t,x,pad\n" + f"01/02/2024,1,{'p' * 400}\n" * 8_000 + f"{last},1,p\n"
+    text = "t,x,pad\n" + f"01/02/2024,1,{'p' * 400}\n" * 12_000 + f"{last},1,p\n"
     assert read(text, "x", time=("t",)).times[0].startswith(f"2024-{first}")
 
 

@@ -91,14 +91,13 @@ class Extremes:
         rest = values
         codes: list[tuple[float, int, int]] = []
         while True:
-            low = float(np.fmin.reduce(rest, initial=math.inf))
-            high = float(np.fmax.reduce(rest, initial=-math.inf))
-            if low == -math.inf or high == math.inf:
+            low, high = float(rest.min(initial=math.inf)), float(rest.max(initial=-math.inf))
+            if not (low > -math.inf and high < math.inf):
                 rest = rest[np.isfinite(rest)]
                 continue
             code = next((end for end in (low, high) if _is_code(end, real)), None)
             if code is None:
-                return cls(low, high, len(rest) - int(np.count_nonzero(np.isnan(rest))), codes)
+                return cls(low, high, len(rest), codes)
             where = values == code
             codes.append((code, int(where.argmax()), int(np.count_nonzero(where))))
             rest = rest[rest != code]

@@ -1,6 +1,7 @@
 """Reading the rows of delimited text: by pyarrow where they are plain, line by line elsewhere."""
 
 import re
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -24,6 +25,7 @@ from fivesums.files.table import (
     Part,
     Settings,
     Table,
+    TextRow,
     block_of_text,
     field_at,
 )
@@ -88,7 +90,7 @@ class Delimited(Table):
         filled = _without_blank_end(chunk, delimiter)
         # Without quotes every line is a record, so the last few hundred are enough to look at.
         skip = 0 if b'"' in filled.data else max(0, filled.line_count - MAX_TRAILER_LINES - 1)
-        found = list(records(filled.split(skip)[1].lines(), delimiter))
+        found = deque(records(filled.split(skip)[1].lines(), delimiter), 2 * MAX_TRAILER_LINES)
         stop = next((each.stop for each in reversed(found) if self._ends_table(each, chosen)), 0)
         return chunk.split(skip + stop)
 
@@ -189,8 +191,14 @@ class Delimited(Table):
         return len(self._bare(chunk.data).split())
 
     def _careful(self, chunk: Chunk, chosen: Sequence[int], unfinished: bool = False) -> Block:
+        omissions: list[Omission] = []
+        rows = self._rows(chunk, chosen, omissions)
+        return block_of_text(rows, len(chosen), omissions=omissions, unfinished=unfinished)
+
+    def _rows(
+        self, chunk: Chunk, chosen: Sequence[int], omissions: list[Omission]
+    ) -> Iterator[TextRow]:
         layout, lines = self.layout, chunk.lines()
-        rows, omissions = [], []
         for record in records(lines, layout.delimiter):
             cells, line = record.cells, chunk.first_line + record.start
             if is_blank(cells):
@@ -201,8 +209,7 @@ class Delimited(Table):
             elif problem := self._problem(record, text):
                 omissions.append(Omission(line, UNREADABLE, problem))
             else:
-                rows.append((line, text, [cells[at] if at < len(cells) else "" for at in chosen]))
-        return block_of_text(rows, len(chosen), omissions=omissions, unfinished=unfinished)
+                yield line, text, [cells[at] if at < len(cells) else "" for at in chosen]
 
     def _is_note(self, record: Record, text: str) -> bool:
         layout, cells = self.layout, record.cells

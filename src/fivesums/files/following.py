@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import IO
 
 from fivesums.errors import InputError
-from fivesums.files.source import READ_BYTES, Source, is_packed, standard_input
+from fivesums.files.source import Source, is_packed, standard_input
 
+_READ_BYTES = 2 << 20
 _POLL_SECONDS = 0.05
 # After a stop, what has already been written is still read, but not for longer than this.
 _DRAIN_SECONDS = 1.0
@@ -71,7 +72,7 @@ def _from_pipe(pipe: IO[bytes], stop: Stop) -> Iterator[bytes]:
     while not stop.overdue:
         stopping = stop.requested
         if select.select([pipe], [], [], 0 if stopping else _POLL_SECONDS)[0]:
-            if not (piece := os.read(pipe.fileno(), READ_BYTES)):
+            if not (piece := os.read(pipe.fileno(), _READ_BYTES)):
                 return
             if first and is_packed(piece):
                 raise InputError("--follow reads plain text from a pipe; unpack it on the way in")
@@ -88,7 +89,7 @@ def _from_file(descriptor: int, path: Path, stop: Stop) -> Iterator[bytes]:
     while not stop.overdue:
         # Asked before the read, so that rows written just before a change are not missed.
         stopping, replaced = stop.requested, _is_replaced(descriptor, path)
-        piece = os.pread(descriptor, len(witness) + READ_BYTES, position - len(witness))
+        piece = os.pread(descriptor, len(witness) + _READ_BYTES, position - len(witness))
         # A file emptied and refilled between two looks can be as long as before, or longer.
         if not piece.startswith(witness):
             return

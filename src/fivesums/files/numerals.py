@@ -236,7 +236,7 @@ def _from_typed(cells: pa.Array) -> Numbers:
     if pa.types.is_decimal(cells.type):
         # By way of text, since the direct cast is not correctly rounded.
         return _from_text(cells.cast(pa.string()))
-    if pa.types.is_float16(cells.type):
+    if pa.types.is_floating(cells.type):
         return np.asarray(cells.to_numpy(zero_copy_only=False), np.float64)
     if pa.types.is_duration(cells.type):
         return np.asarray(cells.to_numpy(zero_copy_only=False) / np.timedelta64(1, "s"))

@@ -1,5 +1,6 @@
 """Reading chosen columns of a source as batches of numbers, keys and times."""
 
+import threading
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -154,6 +155,7 @@ class _Converter:
 
     def __init__(self, reader: Reader, selection: Selection) -> None:
         self._table, self._settings, self._selection = reader.table, reader.settings, selection
+        self._line_by_line = threading.Lock()
         self._clock = reader.clock(selection.times) if selection.times else None
         self._values = [self._value_reader(reader, at) for at in selection.values]
         titles = [reader.table.names[at] for at in selection.values]
@@ -182,7 +184,9 @@ class _Converter:
         if (block := part.quick()) is not None:
             with suppress(BadCells):
                 return self._batch(block), None
-        block, fault = part.careful(), None
+        # Reading line by line holds the GIL, so several at once would only take more memory.
+        with self._line_by_line:
+            block, fault = part.careful(), None
         skipping = self._settings.skip_bad_rows
         while True:
             bad = [each for each in block.omissions if each.reason == UNREADABLE]

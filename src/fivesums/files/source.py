@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import IO, Any, Literal
 
 from fivesums.errors import InputError
-from fivesums.files.limits import MEGABYTE
+from fivesums.files.limits import MAX_LINE_BYTES, MEGABYTE
 from fivesums.parallel import thread_count
 
-READ_BYTES = 2 * MEGABYTE
+_REACH_BYTES = 4096
 # A pipe cannot be read twice, so looking ahead in one reaches only this far.
 _REMEMBERED_BYTES = 16 * MEGABYTE
 
@@ -72,9 +72,11 @@ class Source:
         with self._unpacking(), ExitStack() as stack:
             file = stack.enter_context(self._open())
             unpacked = self._unpack(file, stack)
-            # Each thread holds a few pieces, so more threads get smaller ones.
-            size = 2 * READ_BYTES // min(max(thread_count(), 2), 8)
-            while piece := unpacked.read(size):
+            # Large pieces spare hand-overs between threads, but each thread holds a few.
+            # None may pass the limit for a line, which is checked only where pieces meet.
+            size = 2 * MAX_LINE_BYTES // min(max(thread_count(), 2), 8) - _REACH_BYTES
+            is_plain = unpacked is file and self.path is not None
+            while piece := unpacked.read(_to_line_end(file, size) if is_plain else size):
                 self.bytes_read = file.tell()
                 yield piece
 
@@ -167,6 +169,11 @@ def _parquet_parts(folder: Path) -> list[Source]:
             f"as in {folder / '*.csv'}"
         )
     return parts
+
+
+def _to_line_end(file: IO[bytes], size: int) -> int:
+    """A little over `size`, to stop at a line's end: that spares a copy of the whole piece."""
+    return size + os.pread(file.fileno(), _REACH_BYTES, file.tell() + size).find(b"\n") + 1
 
 
 def _is_state(start: bytes) -> bool:

@@ -1,9 +1,10 @@
 """What every format gives: named columns, and their cells block by block."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from array import array
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import compress
+from itertools import compress, islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +16,8 @@ from fivesums.files.limits import MAX_COLUMNS
 from fivesums.files.names import unnamed
 
 Mask = NDArray[np.bool_]
+TextRow = tuple[int, str, Sequence[str | None]]
+"""A line number, the whole row, and its chosen cells."""
 
 # Why a line gave no row.
 CUT_SHORT, UNREADABLE, NOT_DATA = "cut_short", "unreadable", "not_data"
@@ -140,16 +143,16 @@ def check_width(columns: int, file: str) -> None:
         raise InputError(f"{file} has {columns:,} columns, more than the limit of {MAX_COLUMNS:,}")
 
 
-def block_of_text(
-    rows: Sequence[tuple[int, str, Sequence[str | None]]], width: int, **others: Any
-) -> Block:
-    """A block from rows of (line number, the whole row, its chosen cells)."""
-    return Block(
-        [pa.array([row[2][at] or None for row in rows], pa.string()) for at in range(width)],
-        [row[0] for row in rows],
-        lambda: "".join(row[1] + "\n" for row in rows).encode(),
-        **others,
-    )
+def block_of_text(rows: Iterable[TextRow], width: int, **others: Any) -> Block:
+    """A block from rows, taken a few at a time since Python's objects dwarf their text."""
+    rows, lines, texts = iter(rows), array("q"), []
+    pieces: list[list[pa.Array]] = [[pa.nulls(0, pa.string())] for _ in range(width)]
+    while some := list(islice(rows, 10_000)):
+        lines.extend(row[0] for row in some)
+        texts.append("".join(row[1] + "\n" for row in some).encode())
+        for at, column in enumerate(pieces):
+            column.append(pa.array([row[2][at] or None for row in some], pa.string()))
+    return Block(list(map(pa.concat_arrays, pieces)), lines, lambda: b"".join(texts), **others)
 
 
 def field_at(columns: pa.Table | pa.RecordBatch, path: Sequence[str | int]) -> pa.Array:

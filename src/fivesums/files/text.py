@@ -26,9 +26,9 @@ class Chunk:
     abandoned: bool = False
     """This line was still being written when following stopped."""
 
-    def lines(self, most: int = -1) -> list[str]:
-        """The first `most` lines, or all of them, as text without line ends."""
-        return [line.decode().rstrip("\r") for line in self.data.split(b"\n", most)[:-1]]
+    def lines(self) -> list[str]:
+        """The lines as text, without their ends."""
+        return self.data.decode().replace("\r", "").split("\n")[:-1]
 
     def last_line(self) -> str:
         return self.data[self.data.rfind(b"\n", 0, -1) + 1 : -1].decode().rstrip("\r")
@@ -91,7 +91,8 @@ def chunks(pieces: Iterable[bytes], encoding: str, file: str) -> Iterator[Chunk]
             if not end:
                 rest += piece
                 continue
-            data, rest = rest + memoryview(piece)[:end], piece[end:]
+            is_whole = not rest and end == len(piece)
+            data, rest = piece if is_whole else rest + memoryview(piece)[:end], piece[end:]
             count = int(np.count_nonzero(np.frombuffer(data, np.uint8) == _LINE_FEED))
             yield Chunk(data, line, count)
             line += count
