@@ -217,3 +217,10 @@ def test_merges_of_jumping_clocks_keep_every_row_and_load_again(new, shards):
         assert from_bytes(merged.to_bytes()) == merged
     given_rows = sum(len(times) + len(times[:1]) for times in shards)
     assert merged.total().n + merged.expired + merged.late + merged.early == given_rows
+
+
+def test_shuffled_rows_seldom_look_like_a_wrong_clock():
+    """Only seldom, since a shuffle can by chance give a lone jump and then rows that carry on."""
+    rng = np.random.default_rng(0)
+    windows = [by_batch(Sliding(Summary(), 60), rng.permutation(1000).tolist()) for _ in range(500)]
+    assert sum(window.n != 60 for window in windows) < 5

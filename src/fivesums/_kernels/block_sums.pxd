@@ -1,8 +1,9 @@
 cimport cython
 from fivesums._kernels.batch cimport Batch
+from fivesums._kernels.buckets cimport Buckets
 from fivesums._kernels.layout cimport Plan
 from fivesums._kernels.limbs cimport Sums
-from fivesums._kernels.native cimport BandTotals, f64, i32, i64, i128, index
+from fivesums._kernels.native cimport BandTotals, f64, i32, i64, index
 
 cdef enum:
     MAX_BANDS = 4
@@ -26,8 +27,8 @@ cdef class ExactBatch(Batch):
     cdef f64* pool
     cdef i64* totals
     cdef i64* held  # six places for each term
-    cdef i128* buckets
-    cdef index held_blocks, bucket_rows, blocks_to_wait
+    cdef Buckets buckets
+    cdef index held_blocks, blocks_to_wait
     cdef bint fits_buckets, knows_grids
 
     cdef void follow(self, Plan plan) except *

@@ -1,14 +1,14 @@
 """Exact sums of one block of rows.
 
 The vector path cuts each column into one band of digits, or more if its values span over 68 bits.
-A block that spans too many goes to the general path, which adds 128-bit products of mantissas
-into a bucket for each exponent, at a cost that does not depend on the data.
+A block that spans too many goes to the buckets, whose cost does not depend on the data.
 """
 
 import cython
-from cython import cast, cclass, cfunc, declare, exceptval, nogil, pointer
+from cython import address, cast, cclass, cfunc, declare, exceptval, nogil, pointer
 from cython.cimports.cpython.mem import PyMem_RawCalloc, PyMem_RawFree
 from cython.cimports.fivesums._kernels.batch import Batch, allocate
+from cython.cimports.fivesums._kernels.buckets import can_fill_buckets, empty_buckets, fill_buckets
 from cython.cimports.fivesums._kernels.dispatch import digit_loops
 from cython.cimports.fivesums._kernels.layout import NEXT_ROW, NO_FACTOR, Pair, Plan
 from cython.cimports.fivesums._kernels.limbs import Sums, add_integer
@@ -33,8 +33,6 @@ from cython.cimports.libc.string import memcpy, memset
 LOWEST_GRID = declare(i32, -500)
 HIGHEST_TOP = declare(i32, 490)
 MOST_HELD_BLOCKS = declare(index, 256)  # each adds up to 3 * 2**53 to a signed word
-BUCKETS = declare(index, 4096)  # one for each sum of two exponent fields
-MOST_BUCKET_ROWS = declare(index, (1 << 20) - BLOCK)  # products have 106 bits, a bucket 126
 FEWEST_BUCKET_ROWS = declare(index, 2048)  # fewer do not repay the search for used buckets
 MOST_BUCKET_TERMS = declare(index, 256)
 BLOCKS_BETWEEN_TRIES = declare(index, 16)  # of the vector path, after it has failed
@@ -47,7 +45,7 @@ class ExactBatch(Batch):
     def __dealloc__(self) -> None:
         PyMem_RawFree(self.factors)
         PyMem_RawFree(self.held)
-        PyMem_RawFree(self.buckets)
+        PyMem_RawFree(self.buckets.cells)
 
     @cfunc
     def follow(self, plan: Plan) -> cython.void:
@@ -78,8 +76,11 @@ class ExactBatch(Batch):
             if outcome != Outcome.NEEDS_ROWS:
                 return outcome
             self.blocks_to_wait = BLOCKS_BETWEEN_TRIES
-        if use_buckets and can_fill_buckets(self):
-            return fill_buckets(self, sums)
+        if use_buckets and can_fill_buckets(address(self.buckets), self.plan, address(self.block)):
+            scratch: pointer[i64] = cast(pointer[i64], self.pool)
+            if fill_buckets(address(self.buckets), self.plan, address(self.block), scratch, sums):
+                return Outcome.SUMMED
+            return Outcome.NOT_FINITE
         for column in range(self.block.columns):
             if digit_loops.top_exponent(self.block.strips[column].high, self.block.size) > 1024:
                 return Outcome.NOT_FINITE
@@ -91,7 +92,7 @@ class ExactBatch(Batch):
     def hand_over(self, sums: pointer[Sums]) -> cython.void:
         """At the end of a run, add what `sum_block` has kept back."""
         release_held(self, sums)
-        empty_buckets(self, sums)
+        empty_buckets(address(self.buckets), self.plan, sums)
 
 
 @cfunc
@@ -339,101 +340,3 @@ def move_totals(
         add_integer(sums, entry, value, grid + band * BAND_BITS)
         totals[0] = totals[1] = totals[2] = 0
         totals += 3
-
-
-@cfunc
-@nogil
-@exceptval(check=False)
-def empty_buckets(batch: ExactBatch, sums: pointer[Sums]) -> cython.void:
-    if batch.bucket_rows == 0:
-        return
-    batch.bucket_rows = 0
-    for entry in range(batch.plan.term_count):
-        bias: i32 = 1075 if batch.plan.terms[entry].right == NO_FACTOR else 2150
-        buckets: pointer[i128] = batch.buckets + entry * BUCKETS
-        for exponent in range(BUCKETS):
-            if buckets[exponent]:
-                add_integer(sums, entry, buckets[exponent], exponent - bias)
-                buckets[exponent] = 0
-
-
-@cfunc
-@nogil
-@exceptval(check=False)
-def can_fill_buckets(batch: ExactBatch) -> cython.bint:
-    for column in range(batch.block.columns):
-        if batch.block.strips[column].low:
-            return False
-    if batch.buckets == cython.NULL:
-        batch.buckets = cast(pointer[i128], PyMem_RawCalloc(batch.plan.term_count * BUCKETS, 16))
-    return batch.buckets != cython.NULL
-
-
-@cfunc
-@nogil
-@exceptval(check=False)
-def fill_buckets(batch: ExactBatch, sums: pointer[Sums]) -> Outcome:
-    size: index = batch.block.size
-    for number in range(batch.plan.factor_count):
-        mantissas: pointer[i64] = mantissas_of(batch, number)
-        if number < batch.plan.columns:
-            values: pointer[f64] = batch.block.strips[number].high
-        else:  # a column one row on
-            values = batch.block.strips[batch.plan.factors[number].right].high + 1
-        last: index = size - (number >= batch.plan.columns)
-        if not digit_loops.decode(values, last, mantissas, exponents_of(mantissas)):
-            return Outcome.NOT_FINITE
-        for i in range(last, padded_size(batch)):
-            mantissas[i] = exponents_of(mantissas)[i] = 0
-    for entry in range(batch.plan.term_count):
-        term: Pair = batch.plan.terms[entry]
-        if term.left == NO_FACTOR:
-            add_integer(sums, entry, size, 0)
-            continue
-        b: pointer[i64] = (
-            cython.NULL if term.right == NO_FACTOR else mantissas_of(batch, term.right)
-        )
-        add_to_buckets(batch.buckets + entry * BUCKETS, mantissas_of(batch, term.left), b, size)
-    batch.bucket_rows += size
-    if batch.bucket_rows >= MOST_BUCKET_ROWS:
-        empty_buckets(batch, sums)
-    return Outcome.SUMMED
-
-
-@cfunc
-@nogil
-@exceptval(check=False)
-def add_to_buckets(
-    buckets: pointer[i128], a: pointer[i64], b: pointer[i64], size: index
-) -> cython.void:
-    """The products of two columns, or with no b the values of one."""
-    a_exponents: pointer[i32] = exponents_of(a)
-    # Finding several buckets before writing to any lets their cache misses overlap.
-    found = declare(i32[8])
-    i: index = 0
-    while i < size:
-        if b:
-            for j in range(8):
-                found[j] = a_exponents[i + j] + exponents_of(b)[i + j]
-            for j in range(8):
-                buckets[found[j]] += cast(i128, a[i + j]) * b[i + j]
-        else:
-            for j in range(8):
-                found[j] = a_exponents[i + j]
-            for j in range(8):
-                buckets[found[j]] += a[i + j]
-        i += 8
-
-
-@cfunc
-@nogil
-@exceptval(check=False)
-def mantissas_of(batch: ExactBatch, factor: index) -> pointer[i64]:
-    return cast(pointer[i64], batch.pool + factor * BAND)
-
-
-@cfunc
-@nogil
-@exceptval(check=False)
-def exponents_of(mantissas: pointer[i64]) -> pointer[i32]:
-    return cast(pointer[i32], mantissas + STRIDE)

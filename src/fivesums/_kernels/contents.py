@@ -28,7 +28,12 @@ from cython.cimports.fivesums._kernels.native import (
 from cython.cimports.fivesums._kernels.row import Row, new_row
 from cython.cimports.fivesums._kernels.state import MAX_COLUMNS, SMALLEST_BLOCK, State, new_like
 
-ROWS_TO_REFUTE = declare(index, 3)
+# Points against a jump, for a row that stays behind it. Shuffled rows mostly fall late, and so
+# seldom refute one; a sensor that reports less than once a window does, a little more slowly.
+CARRIES_ON = declare(index, 3)
+LEAPS_ON = declare(index, 1)
+FALLS_LATE = declare(index, -2)
+REFUTED = declare(index, 9)
 MOST_DOUBTS = declare(index, 2)  # the old clock may itself be in doubt
 
 
@@ -270,8 +275,10 @@ def is_refuted_by(contents: Contents, row: Row, depth: index) -> cython.bint:
     is_nearer_old: cython.bint = old_clock != NO_TIME and lag > cast(i128, row.time) - old_clock
     if lag >= contents.shape.reach or (is_nearer_old and lag > 0):
         contents.before = contents.before.push(row, depth + 1)
-        contents.evidence += row.time >= old_clock
-        return contents.evidence >= ROWS_TO_REFUTE
+        contents.evidence = max(
+            0, contents.evidence + points_against(contents, old_clock, row.time)
+        )
+        return contents.evidence >= REFUTED
     # The same reading sent twice is still alone, and so is another wild one among the old rows.
     is_alone: cython.bint = lag == 0 or (contents.evidence > 0 and is_jump(contents, row.time))
     if is_alone and contents.suspects + row.count <= 2 + (contents.evidence > 0):
@@ -280,6 +287,17 @@ def is_refuted_by(contents: Contents, row: Row, depth: index) -> cython.bint:
         contents.before = None
         contents.suspects = contents.evidence = 0
     return False
+
+
+@cfunc
+@exceptval(check=False)
+def points_against(contents: Contents, old_clock: i64, time: i64) -> index:
+    step: i128 = cast(i128, time) - old_clock
+    if step < 0:
+        return FALLS_LATE if -step >= contents.shape.reach else 0
+    lead: i128 = cast(i128, contents.latest) - old_clock
+    is_near: cython.bint = step <= contents.shape.reach or 16 * step <= lead
+    return CARRIES_ON if is_near and old_clock != NO_TIME else LEAPS_ON
 
 
 @cfunc

@@ -1,5 +1,6 @@
 cimport cython
 from fivesums._kernels.batch cimport Batch
+from fivesums._kernels.groups cimport Groups
 from fivesums._kernels.native cimport i32, i64, index
 from fivesums._kernels.row cimport Row
 from fivesums._kernels.state cimport State
@@ -7,13 +8,6 @@ from fivesums._kernels.state cimport State
 cdef enum:
     SLAB_ROWS = 16384  # two columns of these fit a 512 kB cache
     FEW_GROUPS = 128  # more would leave each too few rows in a slab to fill a block
-
-@cython.final
-cdef class Groups:
-    cdef readonly list codes
-    cdef i32* starts
-    cdef i32* order
-    cdef index count
 
 @cython.final
 cdef class Feed:

@@ -1,11 +1,8 @@
 from typing import Any, final
 
 from fivesums._kernels.column import Column
+from fivesums._kernels.groups import Groups
 from fivesums._kernels.state import State
-
-@final
-class Groups:
-    codes: list[int]
 
 @final
 class Feed:
@@ -23,6 +20,3 @@ class Feed:
     def set_groups(self, groups: Groups) -> None: ...
     def fill_all(self, state: State) -> None: ...
     def fill_groups(self, states: list[Any]) -> None: ...
-
-def sorted_groups(codes: Any, ends: Any) -> Groups: ...
-def group_rows(column: Column, lowest: int, highest: int) -> Groups: ...

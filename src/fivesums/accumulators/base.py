@@ -11,6 +11,7 @@ from fivesums._kernels.batch import Refusal
 from fivesums._kernels.column import Column
 from fivesums._kernels.feed import Feed
 from fivesums._kernels.state import ROW_LIMIT, State
+from fivesums.accumulators.mergeable import Mergeable
 from fivesums.columns.holders import Piece
 from fivesums.columns.numeric import as_list, numbers
 from fivesums.columns.pieces import NamedColumns, aligned_pieces
@@ -33,7 +34,7 @@ ROW_REFUSALS: dict[int, str] = {
 }
 
 
-class Accumulator(State):
+class Accumulator(State, Mergeable):
     """`n` counts the rows used, and `skipped` those left out for a missing or infinite value."""
 
     __slots__ = ("__weakref__",)
@@ -135,40 +136,9 @@ class Accumulator(State):
         if refusal:
             raise merge_error(refusal, self, other)
 
-    def __iadd__(self, other: Self) -> Self:
-        self.merge(other)
-        return self
-
-    def __add__(self, other: Self) -> Self:
-        if not hasattr(other, "merge"):
-            return NotImplemented
-        total = self._clone()
-        total.merge(other)
-        return total
-
-    def __radd__(self, other: int) -> Self:
-        """Lets `sum` start from its 0."""
-        return self._clone() if type(other) is int and other == 0 else NotImplemented
-
-    def copy(self) -> Self:
-        return self._clone()
-
-    def __copy__(self) -> Self:
-        return self._clone()
-
-    def __deepcopy__(self, memo: object) -> Self:
-        return self._clone()
-
-    def to_bytes(self) -> bytes:
-        """The state, for `fivesums.from_bytes`. Equal accumulators give equal bytes."""
-        return codec.encode(self._packed_body())
-
     def _packed_body(self) -> list[bytes]:
-        return [codec.pack(self._body())]
-
-    def _body(self) -> codec.Body:
         snapshot = self._clone()
-        return self._tag, self._settings(), snapshot.names, snapshot._encode()
+        return [codec.pack((self._tag, self._settings(), snapshot.names, snapshot._encode()))]
 
     @classmethod
     def _from_body(cls, body: codec.Body, read_inner: object = None) -> Self:
@@ -184,13 +154,6 @@ class Accumulator(State):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return unpickle, (type(self), self.to_bytes())
-
-    def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Accumulator):
-            return NotImplemented
-        return other is self or self.to_bytes() == other.to_bytes()
-
-    __hash__ = None  # type: ignore[assignment]
 
     def _describe_kind(self) -> str:
         settings = ", ".join(f"{name}={value!r}" for name, value in self._settings().items())

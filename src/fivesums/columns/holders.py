@@ -13,7 +13,7 @@ from fivesums.errors import InputError
 
 Piece = Any
 
-_READ_IN_PLACE = ("float32", "float64", "double", "int", "uint")
+_READ_IN_PLACE = ("float32", "float64", "double", "int", "uint", "str", "large_str", "timestamp")
 
 
 class Holder:

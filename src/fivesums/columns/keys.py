@@ -4,7 +4,7 @@ import reprlib
 from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
-from fivesums._kernels.feed import Groups, group_rows
+from fivesums._kernels.groups import Groups, group_rows
 from fivesums._kernels.keyed_handle import number_values
 from fivesums.columns.holders import Piece
 from fivesums.columns.numeric import view

@@ -9,6 +9,7 @@ from typing import Any
 import msgpack
 
 from fivesums import codec
+from fivesums.accumulators.mergeable import Mergeable
 from fivesums.errors import InputError, StateError
 from fivesums.persistence.states import from_body
 
@@ -21,7 +22,7 @@ def save(acc: Any, path: Path, meta: Any = None) -> None:
     `meta` is None, a bool, a number, text, bytes, or lists and dicts of those: a service keeps its
     stream offset there, so that the two can never disagree.
     """
-    if not hasattr(acc, "_packed_body"):
+    if not isinstance(acc, Mergeable):
         raise InputError(f"save takes an accumulator or a stream first, not {type(acc).__name__}")
     packed_meta = None if meta is None else _pack_meta(meta)
     _replace(os.path.realpath(path), codec.enclose(acc._packed_body(), packed_meta))

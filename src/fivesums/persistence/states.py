@@ -8,6 +8,7 @@ from fivesums.accumulators.base import Accumulator
 from fivesums.accumulators.cross_sums import CrossSums
 from fivesums.accumulators.differences import Differences
 from fivesums.accumulators.five_sums import FiveSums
+from fivesums.accumulators.mergeable import Mergeable
 from fivesums.accumulators.polynomial import Polynomial
 from fivesums.accumulators.serial import Serial
 from fivesums.accumulators.summary import Summary
@@ -65,7 +66,7 @@ def combine(parts: Iterable[Any]) -> Any:
     >>> combine([Summary.of([1, 2]), Summary.of([6]).to_bytes()]).describe().mean
     3.0
     """
-    if isinstance(parts, Bytes | str) or hasattr(parts, "to_bytes"):
+    if isinstance(parts, Bytes | str | Mergeable):
         raise InputError("combine takes an iterable of states, not one state")
     total: Any = None
     kind = None
@@ -77,7 +78,7 @@ def combine(parts: Iterable[Any]) -> Any:
                 continue
             part = from_body(body)
             kind = body[:3] if isinstance(part, Accumulator) else None
-        elif not hasattr(part, "_packed_body"):
+        elif not isinstance(part, Mergeable):
             raise InputError(f"combine takes states or their bytes, not {type(part).__name__}")
         if total is None:
             total = part.copy()

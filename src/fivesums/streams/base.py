@@ -9,6 +9,7 @@ from fivesums import codec
 from fivesums._kernels.batch import Refusal
 from fivesums._kernels.feed import Feed
 from fivesums.accumulators.base import ROW_REFUSALS, Accumulator
+from fivesums.accumulators.mergeable import Mergeable
 from fivesums.columns.holders import Piece
 from fivesums.columns.numeric import view
 from fivesums.columns.pieces import NamedColumns, aligned_pieces
@@ -66,7 +67,7 @@ class Batch:
         return feed
 
 
-class Stream:
+class Stream(Mergeable):
     __slots__ = ()
     _tag: ClassVar[str]
 
@@ -74,7 +75,6 @@ class Stream:
 
         @property
         def _gate(self) -> Gate: ...
-        def _clone(self) -> Self: ...
         def _adopt(self, draft: Self) -> None: ...
 
     def _inner(self) -> Any:
@@ -97,9 +97,6 @@ class Stream:
         return cls(inner, **settings)  # type: ignore[call-arg]
 
     def _from_fields(self, fields: Any) -> Self:
-        raise NotImplementedError
-
-    def merge(self, other: Self) -> None:
         raise NotImplementedError
 
     def _refuse_more_rows(self) -> NoReturn:
@@ -149,32 +146,6 @@ class Stream:
         settings = [f"{name}={value!r}" for name, value in self._shown_settings().items()]
         return f"{type(self).__name__}({', '.join([self._inner()._describe_kind(), *settings])})"
 
-    def __iadd__(self, other: Self) -> Self:
-        self.merge(other)
-        return self
-
-    def __add__(self, other: Self) -> Self:
-        if not hasattr(other, "merge"):
-            return NotImplemented
-        return self._clone().__iadd__(other)
-
-    def __radd__(self, other: int) -> Self:
-        """Lets `sum` start from its 0."""
-        return self._clone() if type(other) is int and other == 0 else NotImplemented
-
-    def copy(self) -> Self:
-        return self._clone()
-
-    def __copy__(self) -> Self:
-        return self._clone()
-
-    def __deepcopy__(self, memo: object) -> Self:
-        return self._clone()
-
-    def to_bytes(self) -> bytes:
-        """The state, for `fivesums.from_bytes`. Equal streams give equal bytes."""
-        return codec.encode(self._packed_body())
-
     def _packed_body(self) -> list[bytes]:
         snapshot = self._clone()
         head = [codec.array_start(4), codec.pack(self._tag), codec.pack(self._settings())]
@@ -188,16 +159,6 @@ class Stream:
     def __reduce__(self) -> tuple[Any, ...]:
         snapshot = self._clone()
         return unpickle, (type(self), snapshot._inner(), snapshot.to_bytes())
-
-    def __eq__(self, other: object) -> bool:
-        if not isinstance(other, Stream):
-            return NotImplemented
-        return other is self or self.to_bytes() == other.to_bytes()
-
-    def __ne__(self, other: object) -> bool:
-        return not self == other
-
-    __hash__ = None  # type: ignore[assignment]
 
 
 def unpickle(kind: type[Stream], inner: Any, data: bytes) -> Stream:

@@ -6,7 +6,7 @@ from collections.abc import ItemsView, Iterator, Mapping, ValuesView
 from typing import Any, cast
 
 from fivesums._kernels.contents import Shape
-from fivesums._kernels.feed import sorted_groups
+from fivesums._kernels.groups import sorted_groups
 from fivesums._kernels.periods import TumblingContents
 from fivesums.accumulators.base import PIECE_ROWS
 from fivesums.columns.holders import Piece
