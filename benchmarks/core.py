@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import warnings
+from functools import partial
 
 import msgpack
 import numpy as np
@@ -48,12 +49,12 @@ def batches(rng):
     yield row
     for size in 100, 10_000:
         a, b = ordinary(rng, size)
-        yield race(
-            f"Exact fit, {size:,} rows",
-            lambda a=a, b=b: peers.our_fit(a, b),
-            peers.all_fits(a, b),
-            target=2,
-        )
+        fits = peers.all_fits(a, b)
+        libraries = fits | {"numpy": partial(peers.numpy_cov_fit, a, b)}
+        by_hand = {"numpy dot products": fits["numpy"]}
+        for rivals in libraries, by_hand:
+            ours = partial(peers.our_fit, a, b)
+            yield race(f"Exact fit, {size:,} rows", ours, rivals, target=2)
 
 
 def hard_data(rng):

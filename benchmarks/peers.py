@@ -3,6 +3,7 @@
 import math
 
 import duckdb
+import numpy as np
 import polars as pl
 from scipy import stats
 
@@ -23,6 +24,12 @@ def numpy_fit(x, y):
     mean_x, mean_y = x.sum() / len(x), y.sum() / len(y)
     dx, dy = x - mean_x, y - mean_y
     return line(mean_x, mean_y, dx.dot(dx), dx.dot(dy), dy.dot(dy))
+
+
+def numpy_cov_fit(x, y):
+    """The quickest way that leaves the centring to numpy."""
+    (sxx, sxy), (_, syy) = np.cov(x, y)
+    return line(x.mean(), y.mean(), sxx, sxy, syy)
 
 
 def scipy_fit(x, y):

@@ -1,15 +1,16 @@
 """Spreads the pieces of a large batch over threads.
 
-The threads live for one call, so there is no pool for a fork to break.
+The threads live for one call, so there is no pool for a fork to break. They are bare threads:
+`threading` cleans up in weakref callbacks, where Python would drop a Ctrl-C.
 """
 
 import os
+from _thread import LockType, allocate_lock, start_new_thread
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
 from queue import SimpleQueue
-from threading import Lock, Thread
 from typing import Any, TypeVar
 
 from fivesums.errors import InputError
@@ -36,13 +37,18 @@ def peek(pieces: Iterable[Piece]) -> tuple[list[Piece], Iterator[Piece]]:
     return first, chain(first, remaining)
 
 
+def _held_lock() -> LockType:
+    lock = allocate_lock()
+    lock.acquire()
+    return lock
+
+
 class _Job:
     def __init__(self, piece: Any) -> None:
         self.piece = piece
         self.part: Any = None
         self.error: BaseException | None = None
-        self.unfinished = Lock()
-        self.unfinished.acquire()
+        self.unfinished = _held_lock()
 
     def result(self) -> Any:
         self.unfinished.acquire()
@@ -51,7 +57,7 @@ class _Job:
         return self.part
 
 
-def _serve(jobs: "SimpleQueue[_Job | None]", work: Callable[[Any], Any]) -> None:
+def _serve(jobs: "SimpleQueue[_Job | None]", work: Callable[[Any], Any], alive: LockType) -> None:
     while job := jobs.get():
         try:
             job.part = work(job.piece)
@@ -59,6 +65,7 @@ def _serve(jobs: "SimpleQueue[_Job | None]", work: Callable[[Any], Any]) -> None
             job.error = error
         job.piece = None
         job.unfinished.release()
+    alive.release()
 
 
 def fold(
@@ -71,14 +78,14 @@ def fold(
     first, remaining = peek(pieces)
     wanted = thread_count() if len(first) > 1 else 1
     jobs: SimpleQueue[_Job | None] = SimpleQueue()
-    threads: list[Thread] = []
+    threads: list[LockType] = []
     running: deque[_Job] = deque()
     try:
         with suppress(RuntimeError):  # no more threads can be had, as at the interpreter's exit
             while len(threads) < wanted > 1:
-                thread = Thread(target=_serve, args=(jobs, work), name="fivesums", daemon=True)
-                thread.start()
-                threads.append(thread)
+                alive = _held_lock()
+                start_new_thread(_serve, (jobs, work, alive))
+                threads.append(alive)
         for piece in remaining:
             if not threads:
                 collect(work(piece))
@@ -92,5 +99,5 @@ def fold(
     finally:
         for _ in range(wanted):
             jobs.put(None)
-        for thread in threads:
-            thread.join()
+        for alive in threads:
+            alive.acquire()

@@ -38,10 +38,6 @@ def test_ctrl_c_in_a_large_batch_leaves_the_state_as_it_was(subject):
     assert state.n == 70_103
 
 
-# Python drops an interrupt that lands in a weakref's callback, and the batch then goes in whole.
-@pytest.mark.filterwarnings(
-    "ignore:(?s).*KeyboardInterrupt:pytest.PytestUnraisableExceptionWarning"
-)
 @each_subject("FiveSums", "Keyed", "Tumbling", "Tumbling keep", "Keyed Tumbling")
 def test_ctrl_c_at_any_moment_leaves_whole_batches(subject):
     state, columns, rng = subject.new(), rows(300_000), random.Random(0)

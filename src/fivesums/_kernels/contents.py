@@ -202,6 +202,24 @@ class Contents:
         contents.merge_rows(other)
         return contents
 
+    def judged_by(self, following: Contents, start: i64) -> Contents:
+        """Of shared contents: a copy whose doubt has weighed the rows that came next, from `start`.
+
+        None if those rows do not tell against a jump. The rows themselves are not added.
+        """
+        if self.before is None or self.before.latest == NO_TIME:
+            return None
+        stay_behind: cython.bint = cast(i128, self.latest) - following.latest > self.shape.reach
+        carry_on: cython.bint = cast(i128, self.before.latest) - start <= self.shape.reach
+        if not (stay_behind and carry_on and following.latest >= self.before.latest):
+            return None
+        judged: Contents = self.owned()
+        rows: i64 = min(following.seen - following.late - following.early, REFUTED)
+        judged.evidence += rows * CARRIES_ON
+        if judged.evidence >= REFUTED:
+            return without_suspects(judged.before, judged.suspects)
+        return judged
+
     def encode(self) -> list:
         """Of contents that nothing can change any more, as docs/format.md describes them."""
         latest = None if self.latest == NO_TIME else self.latest
