@@ -1,6 +1,7 @@
 """Deming's line, and agreement in percent and as a ratio."""
 
 import math
+from decimal import Decimal, localcontext
 
 import numpy as np
 import pandas as pd
@@ -102,6 +103,22 @@ def test_ratios_are_reported_as_ratios():
     assert "wright / mini" in str(found)
     with pytest.raises(InputError, match="above 1"):
         found.equivalence(0.1)
+
+
+def test_logarithms_are_within_their_bound():
+    rng = np.random.default_rng(1)
+    for value in (
+        *rng.uniform(0.3, 3, 2000),
+        *1 + rng.normal(0, 1e-9, 100),
+        *10 ** rng.uniform(-299, 299, 500),
+        1.0,
+    ):
+        found = Differences.of([value], [1], scale="ratio")._dyadics()[6]
+        with localcontext(prec=60):
+            exact = Decimal(value).ln()
+            assert abs(Decimal(math.ldexp(*found)) - exact) <= Decimal(math.ulp(exact)) * Decimal(
+                "0.55"
+            )
 
 
 @pytest.mark.parametrize("repeats", [1, 20])

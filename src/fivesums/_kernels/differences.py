@@ -1,12 +1,16 @@
 """Exact sums of x, y and their relative difference, which is rounded to a double row by row."""
 
 import cython
-from cython import cclass, cfunc, declare, exceptval, nogil, pointer
+from cython import address, cclass, cfunc, declare, exceptval, nogil, pointer
 from cython.cimports.fivesums._kernels.batch import Batch
 from cython.cimports.fivesums._kernels.exact import ExactState, add_finite_doubles
 from cython.cimports.fivesums._kernels.native import Strip, f64, i32, i64
 from cython.cimports.fivesums._kernels.welford import split
-from cython.cimports.libc.math import NAN, fabs, isfinite, log
+from cython.cimports.libc.math import NAN, fabs, fma, frexp, isfinite
+
+# ln 2, as 32 bits that any exponent multiplies exactly, and the rest.
+LN2_HIGH = declare(f64, 0.6931471803691238)
+LN2_LOW = declare(f64, 1.9082149292705877e-10)
 
 
 @cython.no_gc
@@ -69,7 +73,33 @@ class DifferencesState(ExactState):
 @nogil
 @exceptval(check=False)
 def log_ratio(x: f64, y: f64) -> f64:
-    if not (x > 0 and y > 0):
+    if not (x > 0 and y > 0 and isfinite(x) and isfinite(y)):
         return NAN
     ratio: f64 = x / y
     return log(ratio) if 1e-300 < ratio < 1e300 else log(x) - log(y)
+
+
+@cfunc
+@nogil
+@exceptval(check=False)
+def log(value: f64) -> f64:
+    """To 0.55 of the last place. The C library's last bit depends on the CPU, and so would bytes.
+
+    With value = m·2**e and s = (m − 1)/(m + 1), this is e·ln 2 + 2(s + s³/3 + s⁵/5 + …).
+    """
+    exponent: cython.int = 0
+    m: f64 = frexp(value, address(exponent))
+    if m < 0.7071067811865476:
+        m *= 2
+        exponent -= 1
+    above: f64 = m - 1
+    total: f64 = above + 2
+    s: f64 = above / total
+    s_low: f64 = (fma(-s, total, above) - s * (above - (total - 2))) / total
+    square: f64 = s * s
+    series: f64 = 0
+    for k in range(12):
+        series = (series + 1.0 / (25 - 2 * k)) * square
+    high: f64 = exponent * LN2_HIGH + 2 * s
+    low: f64 = (exponent * LN2_HIGH - high) + 2 * s
+    return high + (low + (2 * (s_low + s_low * square + s * series) + exponent * LN2_LOW))
