@@ -10,7 +10,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
 from fivesums.errors import InputError
@@ -47,25 +47,37 @@ class _Job:
     def __init__(self, piece: Any) -> None:
         self.piece = piece
         self.part: Any = None
-        self.error: BaseException | None = None
+        self.error: Exception | None = None
         self.unfinished = _held_lock()
 
-    def result(self) -> Any:
+    def run(self, work: Callable[[Any], Any]) -> None:
+        try:
+            self.part = work(self.piece)
+        except Exception as error:
+            self.error = error
+        self.piece = None
+        self.unfinished.release()
+
+    def result(self, jobs: "Jobs", work: Callable[[Any], Any]) -> Any:
+        """The caller takes waiting jobs rather than sit idle."""
+        with suppress(Empty):
+            while self.unfinished.locked() and (job := jobs.get_nowait()):
+                job.run(work)
         self.unfinished.acquire()
         if self.error is not None:
             raise self.error
         return self.part
 
 
-def _serve(jobs: "SimpleQueue[_Job | None]", work: Callable[[Any], Any], alive: LockType) -> None:
-    while job := jobs.get():
-        try:
-            job.part = work(job.piece)
-        except BaseException as error:
-            job.error = error
-        job.piece = None
-        job.unfinished.release()
-    alive.release()
+Jobs = SimpleQueue[_Job | None]
+
+
+def _serve(jobs: Jobs, work: Callable[[Any], Any], alive: LockType) -> None:
+    try:
+        while job := jobs.get():
+            job.run(work)
+    finally:
+        alive.release()
 
 
 def fold(
@@ -73,16 +85,16 @@ def fold(
 ) -> None:
     """Call `collect(work(piece))` for each piece, in order.
 
-    Only `work` runs on other threads: a generator or a database cursor may be tied to the caller's.
+    Only `work` may run on other threads: a generator or a database cursor may be tied to the caller's.
     """
     first, remaining = peek(pieces)
-    wanted = thread_count() if len(first) > 1 else 1
-    jobs: SimpleQueue[_Job | None] = SimpleQueue()
+    wanted = thread_count() - 1 if len(first) > 1 else 0
+    jobs: Jobs = SimpleQueue()
     threads: list[LockType] = []
     running: deque[_Job] = deque()
     try:
         with suppress(RuntimeError):  # no more threads can be had, as at the interpreter's exit
-            while len(threads) < wanted > 1:
+            while len(threads) < wanted:
                 alive = _held_lock()
                 start_new_thread(_serve, (jobs, work, alive))
                 threads.append(alive)
@@ -92,10 +104,10 @@ def fold(
                 continue
             running.append(_Job(piece))
             jobs.put(running[-1])
-            if len(running) > 2 * len(threads):
-                collect(running.popleft().result())
+            if len(running) > 2 * len(threads) + 2:
+                collect(running.popleft().result(jobs, work))
         while running:
-            collect(running.popleft().result())
+            collect(running.popleft().result(jobs, work))
     finally:
         for _ in range(wanted):
             jobs.put(None)

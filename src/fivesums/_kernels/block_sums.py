@@ -26,6 +26,7 @@ from cython.cimports.fivesums._kernels.native import (
     i64,
     i128,
     index,
+    leading_zeros,
 )
 from cython.cimports.libc.string import memcpy, memset
 
@@ -133,7 +134,8 @@ def cut_column(batch: ExactBatch, column: index, most_bands: i32) -> Outcome:
     factor.bands = 1
     cut: Cut = Cut.TOO_LARGE
     if batch.knows_grids or strip.low:  # the last block's grid nearly always serves again
-        factor.grid = 0 if strip.low else factor.last_grid
+        factor.last_grid = 0 if strip.low else factor.last_grid
+        factor.grid = factor.last_grid
         cut = digit_loops.cut_band(values, padded, factor.grid, factor.digits, factor.totals)
     # A sum of squares of exactly 2**53 may have been rounded, and a small one wastes digits.
     squares: i64 = 0 if cut == Cut.TOO_LARGE else factor.totals[0].squares[4]
@@ -143,7 +145,9 @@ def cut_column(batch: ExactBatch, column: index, most_bands: i32) -> Outcome:
             return Outcome.NOT_FINITE if top > 1024 else Outcome.NEEDS_ROWS
         factor.grid = max(top - (BAND_BITS - 1), LOWEST_GRID)
         cut = digit_loops.cut_band(values, padded, factor.grid, factor.digits, factor.totals)
-    factor.last_grid = factor.grid
+        # Later blocks may use any room that the squares leave, so that fewer need a second band.
+        room: i32 = min((leading_zeros(factor.totals[0].squares[4] | 1) - 12) // 2, 3)
+        factor.last_grid = max(factor.grid - max(room, 0), LOWEST_GRID)
     while cut == Cut.BITS_REMAIN:
         if factor.bands == most_bands or factor.grid - BAND_BITS < LOWEST_GRID:
             return Outcome.NEEDS_ROWS

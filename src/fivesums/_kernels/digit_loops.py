@@ -144,7 +144,7 @@ def cut_band(
         grown = sum0 + rest
         digit0: Lanes = grown - sum0
         sum0 = grown
-        left_over |= cast(LaneBits, rest - digit0)
+        left_over |= cast(LaneBits, rest) ^ cast(LaneBits, digit0)
         store(digits + i, digit0)
         store(digits + STRIDE + i, digit1)
         store(digits + 2 * STRIDE + i, digit2)

@@ -88,6 +88,9 @@ class _PandasNullable(Holder):
             return values.to_numpy(values.dtype.numpy_dtype, na_value=float("nan"))
         return values.__arrow_array__()
 
+    def is_read_in_place(self) -> bool:
+        return False
+
 
 class _PandasOther(Holder):
     __slots__ = ()

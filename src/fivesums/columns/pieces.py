@@ -14,7 +14,7 @@ NamedColumns = Sequence[tuple[str, Any]]
 def aligned_pieces(columns: NamedColumns, rows: int) -> Iterator[tuple[Piece, ...]]:
     """A piece of each column in turn. Columns that have a length are checked before the first.
 
-    A piece has at most `rows` rows, or four times as many where it needs no copy.
+    A piece has at most `rows` rows, or eight times as many where it needs no copy.
     """
     holders = [hold(values, name) for name, values in columns]
     sizes = {holder.size for holder in holders}
@@ -59,7 +59,7 @@ def _cuts(holders: list[Holder], size: int, rows: int) -> list[int]:
             joints.update(accumulate(chunks))
         else:  # small chunks are worth copying together
             in_place = False
-    longest = 4 * rows if in_place else rows
+    longest = 8 * rows if in_place else rows
     cuts = []
     for start, stop in pairwise(sorted(joints)):
         length = stop - start
