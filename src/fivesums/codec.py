@@ -1,6 +1,7 @@
 """The msgpack envelope around a state, as docs/format.md specifies it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from typing import Any
 from zlib import crc32
 
@@ -15,12 +16,13 @@ Body = tuple[Any, ...] | list[Any]
 
 _START = b"\x95\xa8fivesums"  # an array of five, the first being the format's name
 START_SIZE = len(_START)
+_HEAD: bytes = _START + msgpack.packb(FORMAT_VERSION)
 _CHECKSUM_START = b"\xc4\x04"
 # The CRC-32 of any bytes that end with their own CRC-32, lowest byte first.
 _CRC_RESIDUE = 0x2144DF1C
 
 
-def encode(packed_body: list[bytes]) -> bytes:
+def encode(packed_body: Iterable[bytes]) -> bytes:
     return b"".join(enclose(packed_body))
 
 
@@ -39,14 +41,15 @@ def array_start(length: int) -> bytes:
     return start
 
 
-def enclose(packed_body: list[bytes], packed_meta: bytes | None = None) -> list[bytes]:
+def enclose(packed_body: Iterable[bytes], packed_meta: bytes | None = None) -> Iterator[bytes]:
     """The whole document. It comes and goes in parts, since joining a large one holds the GIL."""
-    parts = [_START, pack(FORMAT_VERSION), *packed_body, pack(packed_meta), _CHECKSUM_START]
-    check_size(sum(map(len, parts)) + 4)
-    checksum = 0
-    for part in parts:
+    size, checksum = 4, 0
+    for part in chain([_HEAD], packed_body, [pack(packed_meta) + _CHECKSUM_START]):
+        size += len(part)
+        check_size(size)
         checksum = crc32(part, checksum)
-    return [*parts, checksum.to_bytes(4, "little")]
+        yield part
+    yield checksum.to_bytes(4, "little")
 
 
 def check_size(size: int) -> None:

@@ -85,7 +85,7 @@ def fold(
 ) -> None:
     """Call `collect(work(piece))` for each piece, in order.
 
-    Only `work` may run on other threads: a generator or a database cursor may be tied to the caller's.
+    Only `work` runs on other threads: a generator or a database cursor may be tied to the caller's.
     """
     first, remaining = peek(pieces)
     wanted = thread_count() - 1 if len(first) > 1 else 0

@@ -1,5 +1,6 @@
 """The operators, copies and equality that accumulators and streams share."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Self
 
 from fivesums import codec
@@ -12,7 +13,7 @@ class Mergeable:
 
         def merge(self, other: Self) -> None: ...
         def _clone(self) -> Self: ...
-        def _packed_body(self) -> list[bytes]: ...
+        def _packed_body(self) -> Iterable[bytes]: ...
 
     def __iadd__(self, other: Self) -> Self:
         self.merge(other)

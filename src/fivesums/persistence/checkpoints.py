@@ -3,6 +3,7 @@
 import fcntl
 import os
 import stat
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -68,7 +69,7 @@ def _unpack_meta(packed: bytes) -> Any:
         raise StateError("the state is impossible: its meta cannot be read") from error
 
 
-def _replace(path: str, parts: list[bytes]) -> None:
+def _replace(path: str, parts: Iterable[bytes]) -> None:
     """Write beside the file, then rename over it.
 
     The draft has a fixed name and a lock, so a killed writer leaves one stray file at most, which

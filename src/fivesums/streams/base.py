@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING, Any, ClassVar, NoReturn, ParamSpec, Protocol, Self, TypeVar
 
 from fivesums import codec
@@ -88,7 +89,7 @@ class Stream(Mergeable):
     def _shown_settings(self) -> dict[str, Any]:
         return self._settings()
 
-    def _packed_fields(self) -> list[bytes]:
+    def _packed_fields(self) -> Iterable[bytes]:
         """Of a private snapshot."""
         raise NotImplementedError
 
@@ -146,10 +147,10 @@ class Stream(Mergeable):
         settings = [f"{name}={value!r}" for name, value in self._shown_settings().items()]
         return f"{type(self).__name__}({', '.join([self._inner()._describe_kind(), *settings])})"
 
-    def _packed_body(self) -> list[bytes]:
+    def _packed_body(self) -> Iterable[bytes]:
         snapshot = self._clone()
         head = [codec.array_start(4), codec.pack(self._tag), codec.pack(self._settings())]
-        return [*head, *snapshot._inner()._packed_body(), *snapshot._packed_fields()]
+        return chain(head, snapshot._inner()._packed_body(), snapshot._packed_fields())
 
     @classmethod
     def _from_body(cls, body: codec.Body, read_inner: Callable[[Any], Any]) -> Self:

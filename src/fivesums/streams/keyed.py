@@ -28,7 +28,8 @@ from fivesums.streams.table import results_table
 from fivesums.streams.window import TimedWindow, Window
 
 _ABSENT: Any = object()
-_PACKED_BYTES = 1 << 20  # a part of the saved form, small enough to copy in a moment
+# A part of the saved form: a millisecond of packing. Writing it lets other threads have the GIL.
+_PACKED_BYTES = 1 << 19
 
 Plain = TypeVar("Plain", bound=Accumulator)
 
@@ -219,18 +220,18 @@ class Keyed(KeyedHandle, Stream, Mapping[Any, Inner]):
     def early(self) -> int:
         return self._count("early")
 
-    def _packed_fields(self) -> list[bytes]:
+    def _packed_fields(self) -> Iterator[bytes]:
         """Each member is let go once it is packed, so a checkpoint never holds two whole copies."""
         pack = codec.packer()
-        parts, part = [codec.array_start(len(self._members))], bytearray()
+        part = bytearray(codec.array_start(len(self._members)))
         for key in sorted_keys(self._members):
             member = self._members.pop(key)
             fields = member._encode() if self._window is None else member._contents.encode()
             part += pack((encode_key(key), fields))
             if len(part) > _PACKED_BYTES:
-                parts.append(bytes(part))
+                yield bytes(part)
                 part.clear()
-        return [*parts, bytes(part)]
+        yield bytes(part)
 
     def _from_fields(self, fields: Any) -> Self:
         inner, draft, keyed = self._inner(), self._blank(), self._blank()
