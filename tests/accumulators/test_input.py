@@ -55,7 +55,11 @@ HOLDERS = [
     lambda v: pd.Series(v, dtype=pd.SparseDtype("int64")),
     pl.Series,
     lambda v: pl.Series(v, dtype=pl.Int128),
+    lambda v: pl.Series(v, dtype=pl.Object),
+    lambda v: pl.Series([0, *v])[1:],
+    lambda v: pl.concat([pl.Series(v[:3]), pl.Series(v[3:])], rechunk=False),
     lambda v: pa.array([0, *v])[1:],
+    lambda v: pa.chunked_array([v]),
     lambda v: pa.array(v).dictionary_encode(),
     lambda v: pa.chunked_array([v[:3], [], v[3:]], pa.int64()),
 ]
@@ -77,7 +81,11 @@ def test_holders(hold, values):
             for dtype in ["f2", "f4", "f8", ">f4", "g", "i1", "i2", "i4", "u1", "u2", "u4", "u8"]
         ),
         unaligned(VALUES),
-        pa.array(np.array(VALUES, "f2")),
+        *(
+            pa.array(np.array([0, *VALUES], dtype))[1:]
+            for dtype in ["f2", "f4", "f8", "i1", "i2", "i4", "u1", "u2", "u4", "u8"]
+        ),
+        pa.Array.from_buffers(pa.float64(), len(VALUES), [None, pa.py_buffer(unaligned(VALUES))]),
         pa.array(map(Decimal, VALUES)),
     ],
     ids=lambda column: str(getattr(column, "dtype", None) or column.type),
@@ -96,6 +104,7 @@ def test_types(column):
         lambda v: pd.Series(v, dtype="int64[pyarrow]"),
         lambda v: pd.Series(v, dtype="Int64").astype("category"),
         pl.Series,
+        lambda v: pl.Series([None] * 11 + v)[11:],
         lambda v: pa.array([None, 1, 2, *v])[3:],
     ],
 )
@@ -175,6 +184,37 @@ def test_dates_and_nanoseconds():
     assert Summary.of(np.array([1500], "m8[ps]")) == Summary.of([1.5e-9])
 
 
+@pytest.mark.parametrize("unit", ["s", "ms", "us", "ns"])
+@pytest.mark.parametrize("spread", [10**9, 2**50, 2**51])
+def test_nearby_times_are_correctly_rounded(unit, spread):
+    rng = np.random.default_rng(spread)
+    per_second = np.timedelta64(1, "s") // np.timedelta64(1, unit)
+    starts = [0, 2**52 - 1, 2**53, *([2**54, 17 * 10**17, 2**62] if per_second > 1000 else [])]
+    for start in {*starts, *(-start for start in starts)}:
+        ticks = start + np.r_[0, rng.integers(-spread, spread, 1500)]
+        seconds = [value / int(per_second) for value in ticks.tolist()]
+        assert FiveSums.of(ticks.view(f"M8[{unit}]"), seconds).agreement().rmse == 0
+        ticks[700] = -(2**63)
+        assert Summary.of(ticks.view(f"M8[{unit}]")).skipped == 1
+
+
+@pytest.mark.parametrize(
+    ("make", "signed"), [(pa.array, "i1"), (pa.array, "i2"), (pl.Series, "i4"), (pl.Series, "i8")]
+)
+def test_arrow_integers_keep_their_signs(make, signed):
+    for dtype in signed, signed.replace("i", "u"):
+        ends = [np.iinfo(dtype).min, np.iinfo(dtype).max]
+        assert Summary.of(make(np.array(ends, dtype))) == by_row(ends)
+
+
+def test_arrow_memory_is_given_back():
+    before = pa.total_allocated_bytes()
+    for chunks in 1, 2:
+        Summary.of(pa.chunked_array([[1.0, None]] * chunks))
+    Summary.of(pa.array([1.0, None]))
+    assert pa.total_allocated_bytes() == before
+
+
 @pytest.mark.parametrize(
     ("x", "y", "cause"),
     [
@@ -182,6 +222,10 @@ def test_dates_and_nanoseconds():
         ([1, 2], np.array(["1", "2"]), "y must hold real numbers, not text"),
         (pd.Series(["1", "2"]), [1, 2], "text"),
         (pl.Series(["1", "2"]), [1, 2], "text"),
+        (pl.Series(["1", "2"], dtype=pl.Categorical), [1, 2], "text"),
+        (pa.array(["1", "2"]).dictionary_encode(), [1, 2], "text"),
+        (pa.array([1, 2], pa.time32("s")), [1, 2], "not time32"),
+        (pa.array([1, 2], "i1").view(pa.bool8()), [1, 2], "not extension"),
         ("12", [1, 2], "column of values"),
         (1.0, 2.0, "update takes one row"),
         ({1, 2}, [1, 2], "not set"),

@@ -168,3 +168,16 @@ def test_names(kind):
         named.merge(kind.new(names=("c", "d")[: kind.width]))
     with pytest.raises(fs.InputError, match="names"):
         kind.new(names=("a", "b", "c"))
+
+
+@each()
+@pytest.mark.parametrize("gap", [None, float("inf")])
+def test_a_weighted_batch_skips_its_gaps(kind, gap):
+    rows = [(1.5 + i % 7, 2.5 + i % 11, 0.5 + i % 5) for i in range(1200)]
+    weights = [1.25 + i % 3 for i in range(1200)]
+    clean = kind.of(rows[:700] + rows[701:], weights=weights[:700] + weights[701:])
+    rows[700] = (gap, 1.0, 1.0)
+    acc = kind.of(rows, weights=weights)
+    assert (acc.n, acc.skipped) == (1199, 1)
+    clean += kind.of(rows[700:701])
+    kind.assert_same(acc, clean)

@@ -15,6 +15,7 @@ cdef class Batch:
 
     cdef void open(self, tuple values, object counts, object weights, index derived) except *
     cdef void load(self, index start, index size) noexcept nogil
+    cdef bint counts_each_row_once(self) noexcept nogil
     cdef bint drop_unusable(self) noexcept nogil
 
 cdef void* allocate(index size) except *

@@ -67,6 +67,16 @@ class Batch:
     @cfunc
     @nogil
     @exceptval(check=False)
+    def counts_each_row_once(self) -> cython.bint:
+        """Whether the block has no counts, and no weight that drops its row or is refused."""
+        weights: pointer[Strip] = self.block.weights
+        if self.block.counts:
+            return False
+        return not weights or load_loops.all_positive(weights.high, self.block.size)
+
+    @cfunc
+    @nogil
+    @exceptval(check=False)
     def drop_unusable(self) -> cython.bint:
         """Apply the rules for values, counts and weights. Says whether any row went."""
         block: pointer[Block] = address(self.block)
@@ -80,7 +90,7 @@ class Batch:
             size += keep[i]
         self.rows = size
         self.skipped = block.size - size
-        if block.counts or (block.weights and not all_positive(block.weights, block.size)):
+        if not self.counts_each_row_once():
             size = apply_multipliers(self, keep)
         if size == block.size:
             return False
@@ -91,13 +101,6 @@ class Batch:
                 strip.low = compact(strip.low, keep, block.size, strip.scratch + BLOCK)
         block.size = size
         return True
-
-
-@cfunc
-@nogil
-@exceptval(check=False)
-def all_positive(strip: pointer[Strip], size: index) -> cython.bint:
-    return load_loops.all_positive(strip.high, size)
 
 
 @cfunc

@@ -33,4 +33,5 @@ cdef class ExactBatch(Batch):
 
     cdef void follow(self, Plan plan) except *
     cdef Outcome sum_block(self, Sums* sums) noexcept nogil
+    cdef Outcome leave_to_rows(self) noexcept nogil
     cdef void hand_over(self, Sums* sums) noexcept nogil

@@ -82,6 +82,12 @@ class ExactBatch(Batch):
             if fill_buckets(address(self.buckets), self.plan, address(self.block), scratch, sums):
                 return Outcome.SUMMED
             return Outcome.NOT_FINITE
+        return self.leave_to_rows()
+
+    @cfunc
+    @nogil
+    @exceptval(check=False)
+    def leave_to_rows(self) -> Outcome:
         for column in range(self.block.columns):
             if digit_loops.top_exponent(self.block.strips[column].high, self.block.size) > 1024:
                 return Outcome.NOT_FINITE

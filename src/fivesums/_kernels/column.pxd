@@ -9,5 +9,5 @@ cdef class Column:
     cdef object owner
 
 cdef bint as_double(object value, f64* out) except -1
-cpdef Column plain_column(object values)
+cpdef Column buffer_column(object values)
 cdef Column pack(list values, index start, index stop)

@@ -7,10 +7,9 @@ from cython import address, cast, ccall, cclass, cfunc, declare, exceptval, poin
 from cython.cimports.cpython.buffer import PyBUF_RECORDS_RO, PyBuffer_Release, PyObject_GetBuffer
 from cython.cimports.cpython.float import PyFloat_AS_DOUBLE
 from cython.cimports.cpython.long import PyLong_AsLongLongAndOverflow
-from cython.cimports.cpython.object import Py_TYPE
 from cython.cimports.fivesums._kernels.native import Kind, f64, i64, index, u8, u64
 from cython.cimports.libc.math import NAN, fabs
-from cython.cimports.libc.string import strchr, strcmp
+from cython.cimports.libc.string import strchr
 
 EXACT_LIMIT = declare(i64, cast(i64, 1) << 53)
 
@@ -55,14 +54,13 @@ class Column:
     def __dealloc__(self) -> None:
         PyBuffer_Release(address(self.view))
 
-    def with_nulls(self, valid: object, offset: index) -> Column:
+    def with_nulls(self, valid: object) -> Column:
         """Mark the rows whose bit is 0 in an Arrow validity bitmap."""
         bitmap: Column = buffer_column(valid)
-        if bitmap is None or bitmap.size * bitmap.source.item_size * 8 < offset + self.size:
+        if bitmap is None or bitmap.size * bitmap.source.item_size * 8 < self.size:
             raise ValueError("the validity bitmap is too short")
         self.owner = bitmap
         self.source.valid = cast(pointer[u8], bitmap.source.data)
-        self.source.valid_offset = offset
         return self
 
     def as_seconds(self, ticks_per_second: i64) -> Column:
@@ -137,7 +135,7 @@ def pack_integers(values: list, kind: Kind) -> Column:
                 return None
     except OverflowError:
         return None
-    return column.with_nulls(valid, 0)
+    return column.with_nulls(valid)
 
 
 @cfunc
@@ -150,15 +148,3 @@ def pack(values: list, start: index, stop: index) -> Column:
             column = pack_integers(values[start:stop], Kind.INT64)
             return pack_integers(values[start:stop], Kind.UINT64) if column is None else column
     return column
-
-
-@ccall
-def plain_column(values: object) -> Column:
-    """A Column, numpy array or list that needs no conversion rules; None for anything else."""
-    if type(values) is Column:
-        return values
-    if type(values) is list:
-        return pack(values, 0, len(values))
-    if strcmp(Py_TYPE(values).tp_name, b"numpy.ndarray") == 0:  # a subclass may hide a mask
-        return buffer_column(values)
-    return None

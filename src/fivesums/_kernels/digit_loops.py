@@ -9,9 +9,11 @@ exact, fused or not. Fast-math flags would delete the cuts.
 import cython
 from cython import address, cast, cfunc, declare, exceptval, inline, nogil, pointer
 from cython.cimports.fivesums._kernels.native import (
+    BAND,
     BLOCK,
     DIGIT_BITS,
     LANES,
+    PIVOT,
     STRIDE,
     BandTotals,
     Cut,
@@ -28,7 +30,6 @@ from cython.cimports.fivesums._kernels.native import (
 from cython.cimports.libc.string import memcpy, memset
 
 EXPONENT_MASKS = declare(i64[BLOCK])
-ZEROS = declare(f64[BLOCK])
 
 
 @cfunc
@@ -249,40 +250,52 @@ def multiply_digits(
     a: pointer[f64], a_rows: index, b: pointer[f64], b_rows: index, size: index, out: pointer[f64]
 ) -> cython.void:
     """Long multiplication of whole digits, row by row, into a_rows + b_rows rows of digits."""
-    radix: f64 = power_of_two(DIGIT_BITS)
-    inverse: f64 = power_of_two(-DIGIT_BITS)
-    pivot: f64 = 1.5 * power_of_two(52)
-    carries: pointer[f64] = ZEROS
-    for place in range(a_rows + b_rows - 1):
-        row: pointer[f64] = out + place * STRIDE
-        k: index = 0
-        while k < b_rows:  # a band of b at a time
-            a0: pointer[f64] = row_or_zeros(a, a_rows, place - k)
-            a1: pointer[f64] = row_or_zeros(a, a_rows, place - k - 1)
-            a2: pointer[f64] = row_or_zeros(a, a_rows, place - k - 2)
-            band: pointer[f64] = b + k * STRIDE
-            k += 3
-            i: index = 0
-            while i < size:
-                column: Lanes = load(carries + i) + load(a0 + i) * load(band + i)
-                column += load(a1 + i) * load(band + STRIDE + i)
-                column += load(a2 + i) * load(band + 2 * STRIDE + i)
-                if k == b_rows:
-                    carry: Lanes = (column * inverse + pivot) - pivot
-                    column -= carry * radix
-                    store(row + STRIDE + i, carry)
-                store(row + i, column)
-                i += LANES
-            carries = row
-        carries = row + STRIDE
+    multiply_by_band(a, a_rows, b, size, out, False)
+    for band in range(1, b_rows // 3):
+        multiply_by_band(a, a_rows, b + band * BAND, size, out + band * BAND, True)
 
 
 @cfunc
 @inline
 @nogil
 @exceptval(check=False)
-def row_or_zeros(digits: pointer[f64], rows: index, row: index) -> pointer[f64]:
-    return digits + row * STRIDE if 0 <= row < rows else ZEROS
+def multiply_by_band(
+    a: pointer[f64],
+    a_rows: index,
+    b: pointer[f64],
+    size: index,
+    out: pointer[f64],
+    adds: cython.bint,
+) -> cython.void:
+    """Into a_rows + 3 rows. If it `adds`, the first a_rows of them hold digits already."""
+    i: index = 0
+    while i < size:
+        b0: Lanes = load(b + i)
+        b1: Lanes = load(b + STRIDE + i)
+        b2: Lanes = load(b + 2 * STRIDE + i)
+        this: Lanes = zeros()  # what this place has so far, and the next one
+        following: Lanes = zeros()
+        place: pointer[f64] = out + i
+        for row in range(a_rows):
+            digit: Lanes = load(a + row * STRIDE + i)
+            this += digit * b0 + load(place) if adds else digit * b0
+            this = (following + digit * b1) + keep_digit(place, this)
+            following = digit * b2
+            place += STRIDE
+        this = following + keep_digit(place, this)
+        store(place + 2 * STRIDE, keep_digit(place + STRIDE, this))
+        i += LANES
+
+
+@cfunc
+@inline
+@nogil
+@exceptval(check=False)
+def keep_digit(place: pointer[f64], column: Lanes) -> Lanes:
+    """Store a column's lowest digit, and return its carry."""
+    carry: Lanes = (column * power_of_two(-DIGIT_BITS) + PIVOT) - PIVOT
+    store(place, column - carry * power_of_two(DIGIT_BITS))
+    return carry
 
 
 @cfunc

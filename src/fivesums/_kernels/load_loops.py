@@ -5,6 +5,7 @@ from cython import address, cast, cfunc, declare, exceptval, inline, nogil, poin
 from cython.cimports.fivesums._kernels.native import (
     BLOCK,
     DIGIT_BITS,
+    PIVOT,
     Kind,
     LoadLoops,
     Source,
@@ -16,7 +17,7 @@ from cython.cimports.fivesums._kernels.native import (
     u8,
     u64,
 )
-from cython.cimports.libc.math import NAN
+from cython.cimports.libc.math import NAN, fabs
 
 Element = cython.fused_type(
     cython.double,
@@ -49,7 +50,7 @@ def widen(first: pointer[Element], step: index, size: index, out: pointer[f64]) 
 @exceptval(check=False)
 def small_to_double(value: i64) -> f64:
     """For sizes up to 2**51. Unlike a cast, this has a vector form on every CPU."""
-    pivot: f64 = 6755399441055744.0  # 1.5 * 2**52
+    pivot: f64 = PIVOT
     bits: i64 = cast(pointer[i64], address(pivot))[0] + value
     return cast(pointer[f64], address(bits))[0] - pivot
 
@@ -85,10 +86,42 @@ def load_integers(
 @cfunc
 @nogil
 @exceptval(check=False)
+def load_nearby_seconds(
+    ticks: pointer[i64], size: index, per_second: i64, out: pointer[f64]
+) -> cython.bint:
+    """The two cases of `load_seconds` in vector form, for times within 2**50 ticks of the first."""
+    magnitude: f64 = fabs(cast(f64, ticks[0]))
+    is_small: cython.bint = magnitude <= 2.0**52
+    if not is_small and not (2.0**54 <= magnitude <= 2.0**62 and per_second >= 10**6):
+        return False
+    whole: i64 = ticks[0] // per_second
+    origin: i64 = whole * per_second
+    spread: u64 = 0
+    for i in range(size):
+        spread |= ticks[i] - origin + (cast(i64, 1) << 50)
+    if spread >> 51:
+        return False
+    if is_small:
+        for i in range(size):
+            out[i] = (small_to_double(ticks[i] - origin) + origin) / per_second
+        return True
+    inverse: f64 = 1.0 / per_second
+    for i in range(size):
+        rest: f64 = small_to_double(ticks[i] - origin)
+        seconds: f64 = (rest * inverse + PIVOT) - PIVOT
+        out[i] = (seconds + whole) + (rest - seconds * per_second) / per_second
+    return True
+
+
+@cfunc
+@nogil
+@exceptval(check=False)
 def load_seconds(
     ticks: pointer[i64], size: index, per_second: i64, out: pointer[f64]
 ) -> cython.void:
     """The nearest double of seconds; NaT is NaN."""
+    if size and load_nearby_seconds(ticks, size, per_second, out):
+        return
     for i in range(size):
         value: i64 = ticks[i]
         if -(cast(i64, 1) << 53) <= value <= cast(i64, 1) << 53:

@@ -33,6 +33,7 @@ cdef enum:
     BAND = 3 * STRIDE
 
 cdef extern from *:
+    const f64 PIVOT "0x1.8p52"  # adding this rounds a double to an integer
     const i64 MAX_ROWS "(1LL << 62)"
     # Times are nanoseconds since 1970, and these three stand for what that cannot hold.
     const i64 NO_TIME "INT64_MIN"

@@ -160,9 +160,11 @@ class SerialState(ExactState):
     def add_block(self, batch: Batch) -> cython.bint:
         self.settle()
         had_rows: cython.bint = self.has_rows()
-        outcome: Outcome = Outcome.NEEDS_ROWS
+        outcome: Outcome
         if batch.block.columns == batch.block.width:
             outcome = cast(ExactBatch, batch).sum_block(address(self.sums))
+        else:
+            outcome = cast(ExactBatch, batch).leave_to_rows()
         if outcome == Outcome.NEEDS_ROWS:
             self.add_block_rows(batch)
         elif outcome == Outcome.SUMMED:

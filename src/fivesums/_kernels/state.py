@@ -12,7 +12,7 @@ from cython import address, ccall, cclass, cfunc, declare, exceptval, nogil, poi
 from cython.cimports.cpython.exc import PyErr_CheckSignals
 from cython.cimports.cpython.object import Py_TYPE, PyObject
 from cython.cimports.fivesums._kernels.batch import Batch, Refusal, capped_sum
-from cython.cimports.fivesums._kernels.column import as_double, pack, plain_column
+from cython.cimports.fivesums._kernels.column import as_double, pack
 from cython.cimports.fivesums._kernels.native import (
     BLOCK,
     FE_DFL_ENV,
@@ -31,6 +31,7 @@ from cython.cimports.fivesums._kernels.native import (
     i64,
     index,
 )
+from cython.cimports.fivesums._kernels.plain import plain_column
 from cython.cimports.libc.math import isfinite
 
 ROW_LIMIT = MAX_ROWS
@@ -141,7 +142,6 @@ class State:
     def fill(self, batch: Batch, start: index, stop: index) -> cython.void:
         """Add a run of a batch's rows. The floating-point flags must be at their defaults."""
         block: pointer[Block] = address(batch.block)
-        has_multipliers: cython.bint = block.columns > block.width
         # Clean data is never searched for gaps: `add_block` comes upon the first one by itself.
         expect_gaps: cython.bint = False
         batch.run_size = stop - start
@@ -151,7 +151,7 @@ class State:
             if block.size < SMALLEST_BLOCK and add_few(self, batch, 0, block.size):
                 continue
             self.derive(batch)
-            if has_multipliers or expect_gaps or not self.add_block(batch):
+            if expect_gaps or not batch.counts_each_row_once() or not self.add_block(batch):
                 expect_gaps = batch.drop_unusable()
                 if block.size and batch.refusal == Refusal.ACCEPTED:
                     self.add_block(batch)

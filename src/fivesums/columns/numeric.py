@@ -1,9 +1,9 @@
 """A piece of a column as numbers that the kernels read, in place wherever they can."""
 
-from functools import cache
 from typing import Any
 
-from fivesums._kernels.column import Column, buffer_column, plain_column
+from fivesums._kernels.column import Column, buffer_column
+from fivesums._kernels.plain import plain_column
 from fivesums.columns.holders import Piece
 from fivesums.columns.scalars import TICKS_PER_SECOND, in_fixed_unit, is_from, number
 from fivesums.errors import InputError
@@ -64,47 +64,28 @@ def _from_numpy(array: Any, name: str) -> Numbers:
     else:
         column = view(data)
     if is_from(array, "numpy.ma", "MaskedArray") and array.mask is not np.ma.nomask:
-        return column.with_nulls(np.packbits(~array.mask, bitorder="little"), 0)
+        return column.with_nulls(np.packbits(~array.mask, bitorder="little"))
     return column
 
 
-@cache
-def _arrow_dtypes() -> dict[int, str]:
-    import pyarrow as pa
-
-    names = "f2", "f4", "f8", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8"
-    return {pa.from_numpy_dtype(name).id: name for name in names}
-
-
 def _from_arrow(array: Any, name: str) -> Numbers:
-    kind = array.type
-    if dtype := _arrow_dtypes().get(kind.id):
-        return arrow_view(array, dtype)
+    """An array that the kernels cannot read as it is."""
     import pyarrow as pa
 
+    kind = array.type
     if pa.types.is_dictionary(kind):
-        return _from_arrow(array.dictionary_decode(), name)
-    if pa.types.is_boolean(kind):
-        return _from_arrow(array.cast(pa.uint8()), name)
+        return numbers(array.dictionary_decode(), name)
+    if pa.types.is_boolean(kind) or pa.types.is_float16(kind):
+        return numbers(array.cast(pa.float32()), name)
     if pa.types.is_date(kind):
-        return _from_arrow(array.cast(pa.timestamp("ms")), name)
-    if pa.types.is_timestamp(kind) or pa.types.is_duration(kind):
-        return arrow_view(array, "i8").as_seconds(TICKS_PER_SECOND[kind.unit])
+        return numbers(array.cast(pa.timestamp("ms")), name)
     if pa.types.is_decimal(kind) or array.null_count == len(array):
         return numbers(array.to_pylist(), name)
     if pa.types.is_run_end_encoded(kind):
         import pyarrow.compute as pc
 
-        return _from_arrow(pc.run_end_decode(array), name)
+        return numbers(pc.run_end_decode(array), name)
+    if pa.types.is_primitive(kind) and (aligned := plain_column(pa.concat_arrays([array]))):
+        return aligned
     held = "text" if "string" in str(kind) else kind
     raise InputError(f"{name} must hold real numbers, not {held}")
-
-
-def arrow_view(array: Any, dtype: str) -> Column:
-    """An Arrow array of fixed width, read in place with its nulls."""
-    import numpy as np
-
-    valid, data = array.buffers()[:2]
-    values = np.frombuffer(data, dtype, array.offset + len(array))[array.offset :]
-    column = view(values.astype("f4") if dtype == "f2" else values)
-    return column.with_nulls(valid, array.offset) if array.null_count else column

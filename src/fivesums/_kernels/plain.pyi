@@ -1,0 +1,3 @@
+from fivesums._kernels.column import Column
+
+def plain_column(values: object) -> Column | None: ...
