@@ -57,6 +57,15 @@ def scaled(size):
     return max(1, round(size * _scale))
 
 
+def sizes():
+    """The three lengths at which every feature is timed."""
+    return 100, 100_000, scaled(10_000_000)
+
+
+def shown_rows(n):
+    return f"{n // 10**6}M rows" if n % 10**6 == 0 else f"{n:,} rows"
+
+
 def best_times(calls, rounds=3, burst=0.15):
     """The least time of each call. The calls take turns, so a busy spell slows them all.
 

@@ -10,7 +10,7 @@ import pyarrow as pa
 import harness
 import peers
 from fivesums import FiveSums, Keyed, Summary, from_bytes
-from harness import Row, best_times, race, scaled
+from harness import Row, best_times, race, shown_rows, sizes
 
 TITLE = "Kinds of input"
 
@@ -130,7 +130,8 @@ def others(rng, n, label):
 
 def run():
     rng = np.random.default_rng(7)
-    for n, label in (100, "100 rows"), (100_000, "100,000 rows"), (scaled(10_000_000), "10M rows"):
+    for n in sizes():
+        label = shown_rows(n)
         for name, x, y, rivals in kinds(rng, n):
             yield race(
                 f"Fit, {name}, {label}",

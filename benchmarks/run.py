@@ -21,7 +21,16 @@ from harness import HEADER, Row, shown_time, table_line
 HERE = Path(__file__).parent
 ROOT = HERE.parent
 RESULTS = ROOT / "build/benchmarks"
-TIMED = ["core", "streams", "models", "inputs", "command_line", "distributed_engines", "soak"]
+TIMED = [
+    "core",
+    "streams",
+    "models",
+    "inputs",
+    "features",
+    "command_line",
+    "distributed_engines",
+    "soak",
+]
 PEERS = [
     "numpy",
     "scipy",

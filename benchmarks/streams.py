@@ -13,7 +13,7 @@ import river.utils
 import harness
 import peers
 from fivesums import Decayed, FiveSums, Keyed, LastRows, Sliding, Tumbling, WelfordSummary, rolling
-from harness import Row, best_times, race, scaled
+from harness import Row, best_times, race, scaled, shown_rows
 
 TITLE = "Streams"
 
@@ -96,7 +96,7 @@ def keyed(x, y, keys, label, target):
     def theirs():
         return pl.from_arrow(connection.sql(query).to_arrow_table()).filter(k=first)["slope"].item()
 
-    work = f"`Keyed.update_many`, 10M rows, {label}"
+    work = f"`Keyed.update_many`, {shown_rows(len(x))}, {label}"
     yield race(
         work,
         lambda: ours()[first].fit().slope,
@@ -111,7 +111,7 @@ def keyed(x, y, keys, label, target):
         yield Row("`to_table` of 15 fields, a key", time, units=len(devices))
 
 
-def tumbling(x, y, every):
+def tumbling(x, y, every, target=2):
     times = np.datetime64("2024-01-01", "ns") + np.arange(len(x)) * np.timedelta64(100, "ms")
     frame = pl.DataFrame({"t": times, "x": x, "y": y}).set_sorted("t")
 
@@ -124,8 +124,8 @@ def tumbling(x, y, every):
         table = frame.group_by_dynamic("t", every=f"{every}s").agg(**peers.MOMENTS)
         return peers.line(*table.row(0)[1:])[0], len(table)
 
-    work = f"`Tumbling.update_many`, 10M rows, {10 * every:,} a window"
-    yield race(work, ours, {"Polars": theirs}, target=2, units=len(x))
+    work = f"`Tumbling.update_many`, {shown_rows(len(x))}, {10 * every:,} a window"
+    yield race(work, ours, {"Polars": theirs}, target=target, units=len(x))
 
 
 def decayed(x):
@@ -140,7 +140,8 @@ def decayed(x):
     pandas = {
         "pandas, means only": lambda: series.ewm(halflife="600s", times=times).mean().iloc[-1]
     }
-    yield race("`Decayed.update_many`, 5M rows", ours, pandas, units=len(x))
+    work = f"`Decayed.update_many`, {shown_rows(len(x))}"
+    yield race(work, ours, pandas, target=1, units=len(x))
 
 
 def run():
@@ -160,7 +161,6 @@ def run():
         yield from group(names, f"{count:,} string keys", None)
     for every in 60, 3600:
         yield from tumbling(x, y, every)
-    yield from decayed(x[: n // 2])
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fivesums import FiveSums, Summary, Welford
+from fivesums import CrossSums, FiveSums, Polynomial, Sliding, Summary, Welford
 from fivesums._kernels.dispatch import supported_variants, use_variant
 from support.reference import five_sums
 
@@ -168,12 +168,32 @@ def test_another_librarys_flags_change_nothing(bits, name):
         batch, singly, widened = FiveSums.of(x, y), FiveSums(), FiveSums.of(narrow, y)
         for row in rows:
             singly.update(*row)
+        window = Sliding(FiveSums(), 3000)
+        for time, row in enumerate(rows):
+            window.update(time, *row)
+        window.update(4999, *rows[0])  # takes 2,000 rows out at once
         std = batch.x.std
         flags_still_hold = tiny * one == 0 or one + tiny > one
     assert flags_still_hold
     assert batch.sums == singly.sums == (3000, *five_sums(x, y))
     assert widened.sums == (3000, *five_sums(narrow, y))
+    assert window.total().sums == (1001, *five_sums(np.r_[x[2000:], x[0]], np.r_[y[2000:], y[0]]))
     assert std == batch.x.std
+
+
+def test_predictions_for_a_column_are_those_of_its_values():
+    rng = np.random.default_rng(6)
+    x = 1e6 + rng.normal(size=1300)
+    y = rng.normal(size=1300)
+    table = {"x": x, "z": rng.integers(0, 2**62, 1300), "y": y}
+    for fit in FiveSums.of(x, y).fit(), Polynomial.of(x, y, degree=4).fit():
+        assert fit.predict(x).tolist() == [fit.predict(value) for value in x]
+    plane = CrossSums.of(table).regress("y")
+    rows = zip(x.tolist(), table["z"].tolist(), strict=True)
+    assert plane.predict(table).tolist() == [plane.predict(row) for row in rows]
+    line = FiveSums.of([0, 1], [0, 4]).fit()
+    extremes = [np.inf, -np.inf, np.nan, 1e308, 1] * 4
+    np.testing.assert_array_equal(line.predict(extremes), list(map(line.predict, extremes)))
 
 
 def test_welford_gives_the_same_bytes_on_every_variant(variant):

@@ -235,3 +235,35 @@ def test_memory():
     assert held(Sliding(FiveSums(), 50_000), np.arange(100_000), x, y) / 50_000 < 27.5
     assert held(LastRows(FiveSums(), 50_000), x, y) / 50_000 < 17
     assert held(Keyed(FiveSums()), keys, x, y) / 5000 < 700
+
+
+@each(lambda kind: kind.reverts)
+@pytest.mark.parametrize("size", [5, 100, 700])
+@pytest.mark.parametrize("mess", ["none", "disorder", "large integers"])
+def test_batches_leave_a_window_as_single_rows_do(kind, size, mess):
+    rng = np.random.default_rng(size)
+    values = rng.normal(3, 2, (4000, 3))
+    values[rng.integers(0, 4000, 40), 0] = rng.choice([np.nan, np.inf, -0.0, 1e200], 40)
+    if mess == "large integers":
+        values = rng.integers(0, 2**62, (4000, 3)) >> rng.choice([0, 20], (4000, 1), p=[0.01, 0.99])
+    times = np.cumsum(
+        rng.choice([0, 1, 2, size, 3 * size], 4000, p=[0.3, 0.4, 0.296, 0.002, 0.002])
+    )
+    if mess == "disorder":
+        times -= rng.choice([0, 3, 2 * size], 4000, p=[0.97, 0.02, 0.01])
+    rows, times, keys = values.tolist(), times.tolist(), rng.integers(0, 3, 4000).tolist()
+    for window, leading in (
+        (LastRows(kind.new(), size), []),
+        (Sliding(kind.new(), size), [times]),
+        (Keyed(LastRows(kind.new(), size)), [keys]),
+        (Keyed(Sliding(kind.new(), size)), [keys, times]),
+    ):
+        singly, start = window.copy(), 0
+        for length in 20, 900, 70, 1, 300, 1500, 650, 559:
+            part = slice(start, start + length)
+            window.update_many(*(column[part] for column in leading), *kind.columns(rows[part]))
+            for i in range(start, start + length):
+                singly.update(*(column[i] for column in leading), *kind.arguments(rows[i]))
+            start += length
+            assert window.to_bytes() == singly.to_bytes()
+            assert window.total() == singly.total() == fs.from_bytes(window.to_bytes()).total()

@@ -332,6 +332,10 @@ def without_suspects(before: Contents, suspects: i64) -> Contents:
 @exceptval(check=False)
 def end_of_run(contents: Contents, feed: Feed, start: index, stop: index) -> index:
     """The end of the rows from `start` that need no judging one by one."""
+    if not feed.has_plain_rows():
+        return start
+    if not contents.shape.is_timed:
+        return stop
     time: i64 = feed.time_at(start)
     if contents.before is not None or time <= TOO_OLD or is_jump(contents, time):
         return start

@@ -23,10 +23,7 @@ class DifferencesState(ExactState):
         """Not finite where it is undefined. Each low part is what rounding to a double has left."""
         if self._form.is_logarithmic:
             return log_ratio(x, y) + (x_low / x - y_low / y if x_low or y_low else 0)
-        size: f64 = max(fabs(x), fabs(y))
-        scale: f64 = 2.0**-10 if size > 1e300 else 2.0**100 if size < 1e-290 else 1
-        x, x_low, y, y_low = x * scale, x_low * scale, y * scale, y_low * scale
-        return 100 * ((x - y) + (x_low - y_low)) / (((x + y) + (x_low + y_low)) / 2)
+        return percent(x, x_low, y, y_low)
 
     @cfunc
     @nogil
@@ -59,6 +56,10 @@ class DifferencesState(ExactState):
         strips: pointer[Strip] = batch.block.strips
         strips[2].high = strips[2].scratch
         strips[2].low = cython.NULL
+        if not (self._form.is_logarithmic or strips[0].low or strips[1].low):
+            for i in range(batch.block.size):  # this loop has a vector form
+                strips[2].high[i] = percent(strips[0].high[i], 0, strips[1].high[i], 0)
+            return
         parts = declare(f64[4])
         for i in range(batch.block.size):
             for column in range(2):
@@ -67,6 +68,17 @@ class DifferencesState(ExactState):
                 parts[2 * column] = high + low
                 parts[2 * column + 1] = low - (parts[2 * column] - high) if low else 0
             strips[2].high[i] = self.difference(parts[0], parts[1], parts[2], parts[3])
+
+
+@cfunc
+@cython.inline
+@nogil
+@exceptval(check=False)
+def percent(x: f64, x_low: f64, y: f64, y_low: f64) -> f64:
+    size: f64 = max(fabs(x), fabs(y))
+    scale: f64 = 2.0**-10 if size > 1e300 else 2.0**100 if size < 1e-290 else 1
+    x, x_low, y, y_low = x * scale, x_low * scale, y * scale, y_low * scale
+    return 100 * ((x - y) + (x_low - y_low)) / (((x + y) + (x_low + y_low)) / 2)
 
 
 @cfunc

@@ -1,4 +1,4 @@
-from fivesums._kernels.native cimport DigitLoops, FloatLoops, LoadLoops
+from fivesums._kernels.native cimport DigitLoops, FloatLoops, HornerLoops, LoadLoops
 
 cdef extern from *:
     # The build defines these as the compiler's CPU checks on x86-64, and as 0 elsewhere.
@@ -7,4 +7,5 @@ cdef extern from *:
 
 cdef DigitLoops digit_loops
 cdef FloatLoops float_loops
+cdef HornerLoops horner_loops
 cdef LoadLoops load_loops

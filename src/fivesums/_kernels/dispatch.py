@@ -23,6 +23,7 @@ def use_variant(variant: str) -> None:
     for loops, table in (
         ("digit_loops", cast(cython.size_t, address(digit_loops))),
         ("float_loops", cast(cython.size_t, address(float_loops))),
+        ("horner_loops", cast(cython.size_t, address(horner_loops))),
         ("load_loops", cast(cython.size_t, address(load_loops))),
     ):
         import_module(f"fivesums._kernels.{loops}_{variant}").install(table)

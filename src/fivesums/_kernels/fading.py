@@ -110,8 +110,6 @@ class DecayedContents(Contents):
     @cfunc
     @exceptval(check=False)
     def longest_run(self, feed: Feed, time: i64, first: pointer[i64], last: pointer[i64]) -> index:
-        if feed.batch is None or feed.batch.block.columns > feed.batch.block.width:
-            return 0
         reach: i128 = cast(i128, self.shape.length) * LONGEST_RUN
         first[0] = cast(i64, max(self.latest - reach, cast(i128, TOO_OLD)))
         last[0] = cast(i64, min(self.latest + reach, cast(i128, TOO_NEW)))

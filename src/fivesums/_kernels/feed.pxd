@@ -21,6 +21,7 @@ cdef class Feed:
     cdef readonly i64 total_count
     cdef index loaded_start, loaded_stop
 
+    cdef bint has_plain_rows(self) noexcept
     cdef i64 time_at(self, index position) noexcept nogil
     cdef void load(self, index start, index stop) noexcept nogil
     cdef void read_row(self, index position, Row row) except *

@@ -79,6 +79,12 @@ class Feed:
                 self.batch.sources[column].order = groups.order
 
     @cfunc
+    @exceptval(check=False)
+    def has_plain_rows(self) -> cython.bint:
+        """Whether the rows are in columns, with no counts or weights."""
+        return self.batch is not None and self.batch.block.columns == self.batch.block.width
+
+    @cfunc
     @nogil
     @exceptval(check=False)
     def time_at(self, position: index) -> i64:
@@ -139,7 +145,7 @@ class Feed:
         if self.batch is None:
             self.fill(state, 0, self.size)
         else:
-            fill_alone(state, self.batch, self.size)
+            fill_alone(state, self.batch, self.size, False)
 
     def fill_groups(self, states: list) -> None:
         """Add each group to its state. The states are private, so this lets go of the GIL."""

@@ -5,11 +5,17 @@ from __future__ import annotations
 import cython
 from cython import address, cast, ccall, cclass, cfunc, declare, exceptval, pointer
 from cython.cimports.cpython.bytes import PyBytes_FromStringAndSize
+from cython.cimports.fivesums._kernels.batch import Batch
+from cython.cimports.fivesums._kernels.column import Column
 from cython.cimports.fivesums._kernels.contents import Contents
+from cython.cimports.fivesums._kernels.feed import Feed
 from cython.cimports.fivesums._kernels.native import (
     MAX_INTEGER_BITS,
     MAX_ROWS,
     NO_TIME,
+    TOO_NEW,
+    TOO_OLD,
+    Kind,
     f64,
     i64,
     i128,
@@ -26,13 +32,15 @@ from cython.cimports.fivesums._kernels.row_store import (
     record,
     sift_last_up,
     sort_records,
+    trim,
 )
-from cython.cimports.fivesums._kernels.state import MAX_COLUMNS, State
+from cython.cimports.fivesums._kernels.state import MAX_COLUMNS, SMALLEST_BLOCK, State, fill_alone
 from cython.cimports.libc.math import isfinite
 from cython.cimports.libc.string import memcpy
 
 MISSING = declare(i64, cast(i64, 0x7FF8) << 48)  # the one NaN that a record may hold
 TICKET = declare(i64, cast(i64, 0x7FFC) << 48)  # another NaN, plus a key of `unusual`
+FEWEST_TAKEN_AS_COLUMNS = declare(index, 64)
 
 
 @cython.no_gc
@@ -97,6 +105,58 @@ class KeptRows(Contents):
         else:
             self.read(cells).add_to(self.sums, -1)
             del self.unusual[cells[0] - TICKET]
+
+    @cfunc
+    def take_out_first(self, count: index) -> cython.void:
+        """The queue's oldest rows. It keeps their room."""
+        queue: pointer[Store] = address(self.queue)
+        while count >= FEWEST_TAKEN_AS_COLUMNS and not self.unusual:
+            unwrapped: index = min(count, queue.capacity - queue.head)
+            leaving: State = self.sums._blank()
+            batch: Batch = leaving.open_batch(self.first_columns(), None, None)
+            fill_alone(leaving, batch, unwrapped, True)
+            self.sums.absorb(leaving, -1)
+            drop_first(queue, unwrapped)
+            count -= unwrapped
+        for _ in range(count):
+            self.take_out(record(queue, 0) + self.shape.is_timed)
+            drop_first(queue, 1)
+
+    @cfunc
+    def first_columns(self) -> tuple:
+        """Views of the queue's values, from its head to the end of the ring."""
+        columns: list = []
+        first: pointer[i64] = record(address(self.queue), 0) + self.shape.is_timed
+        for word in range(self.sums._form.width):
+            column: Column = Column.__new__(Column)
+            column.source.data = cast(cython.p_char, first + word)
+            column.source.kind = Kind.FLOAT64
+            column.source.item_size = 8
+            column.source.step = self.queue.words
+            columns.append(column)
+        return tuple(columns)
+
+    @cfunc
+    def append_run(self, feed: Feed, start: index, staying: index, stop: index) -> cython.void:
+        """Rows that follow the queue's last. Those before `staying` leave again within the run."""
+        self.seen += stop - start
+        if start < staying:
+            passing: State = self.sums._blank()
+            feed.fill(passing, start, staying)
+            self.skipped += passing.skipped
+        skipped: i64 = self.sums.skipped
+        feed.fill(self.sums, staying, stop)
+        self.skipped += self.sums.skipped - skipped
+        values = declare(f64[MAX_COLUMNS])
+        row: Row = new_row(self.sums._form.width, values)
+        most: index = MAX_ROWS if self.shape.is_timed else self.shape.length
+        feed.load(staying, stop)
+        for position in range(staying, stop):
+            feed.read_row(position, row)
+            words: pointer[i64] = append(address(self.queue), most)
+            words[0] = row.time
+            self.write(row, words + self.shape.is_timed)
+        trim(address(self.queue))
 
     @cfunc
     def export(self, store: pointer[Store], out: pointer[i64], unusual: list) -> pointer[i64]:
@@ -185,10 +245,17 @@ class LastRowsContents(KeptRows):
         for _ in range(min(count, self.shape.length)):
             if self.queue.size == self.shape.length:
                 self.take_out(record(address(self.queue), 0))
-                drop_first(address(self.queue))
+                drop_first(address(self.queue), 1)
             self.write(row, append(address(self.queue), self.shape.length))
             is_skipped = row.add_to(self.sums, 1)
         self.skipped += count * is_skipped
+
+    @cfunc
+    def add_run(self, feed: Feed, start: index, stop: index) -> cython.void:
+        self.prepare()
+        staying: index = max(start, stop - self.shape.length)
+        self.take_out_first(max(0, self.queue.size + (stop - staying) - self.shape.length))
+        self.append_run(feed, start, staying, stop)
 
     @cfunc
     @exceptval(check=False)
@@ -227,9 +294,11 @@ class SlidingContents(KeptRows):
     @cfunc
     def advance(self, time: i64) -> cython.void:
         self.latest = time
-        while self.queue.size and self.has_left(record(address(self.queue), 0)[0], time):
-            self.take_out(record(address(self.queue), 0) + 1)
-            drop_first(address(self.queue))
+        queue: pointer[Store] = address(self.queue)
+        count: index = 0
+        while count < queue.size and self.has_left(record(queue, count)[0], time):
+            count += 1
+        self.take_out_first(count)
         while self.heap.size and self.has_left(self.heap.data[0], time):
             self.take_out(self.heap.data + 1)
             drop_earliest(address(self.heap))
@@ -253,10 +322,43 @@ class SlidingContents(KeptRows):
     def add(self, row: Row) -> cython.void:
         if row.time > self.latest:
             self.advance(row.time)
+            trim(address(self.queue))
         if self.has_left(row.time, self.latest):
             self.late += row.count
         elif self.keep(row):
             self.skipped += row.count
+
+    @cfunc
+    @exceptval(check=False)
+    def longest_run(self, feed: Feed, time: i64, first: pointer[i64], last: pointer[i64]) -> index:
+        first[0] = TOO_OLD
+        last[0] = TOO_NEW
+        return feed.size
+
+    @cfunc
+    def add_run(self, feed: Feed, start: index, stop: index) -> cython.void:
+        """Each stretch that is in order goes in together."""
+        self.prepare()
+        values = declare(f64[MAX_COLUMNS])
+        row: Row = new_row(self.sums._form.width, values)
+        while start < stop:
+            end: index = start
+            time: i64 = self.latest
+            while end < stop and feed.time_at(end) >= time:
+                time = feed.time_at(end)
+                end += 1
+            if end - start >= SMALLEST_BLOCK:
+                self.advance(time)
+                staying: index = end
+                while staying > start and not self.has_left(feed.time_at(staying - 1), time):
+                    staying -= 1
+                self.append_run(feed, start, staying, end)
+                start = end
+            for position in range(start, min(end + 1, stop)):
+                feed.read_row(position, row)
+                self.seen += 1
+                self.add(row)
+            start = end + 1
 
     @cfunc
     def merge_rows(self, other: Contents) -> cython.void:
@@ -270,6 +372,7 @@ class SlidingContents(KeptRows):
                     row: Row = source.read(words + 1)
                     row.time = words[0]
                     self.keep(row)
+        trim(address(self.queue))
 
     @cfunc
     @exceptval(check=False)

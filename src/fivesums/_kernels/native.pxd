@@ -109,6 +109,13 @@ cdef struct FloatLoops:
     void (*centred_sums)(f64*, f64*, f64*, index, f64, f64, Centred*) noexcept nogil
     f64 (*residual_squares)(f64*, f64*, f64*, index, f64, f64, f64, f64) noexcept nogil
 
+cdef struct Long:
+    f64 high, low
+
+cdef struct HornerLoops:
+    void (*evaluate)(Strip*, index, Long, Long*, index, f64*) noexcept nogil
+    void (*add)(f64*, index, f64*, f64*) noexcept nogil
+
 cdef struct LoadLoops:
     void (*load_strip)(Source*, index, index, Strip*) noexcept nogil
     bint (*all_positive)(f64*, index) noexcept nogil

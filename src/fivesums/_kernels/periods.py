@@ -141,11 +141,7 @@ class TumblingContents(Contents):
     @cfunc
     @exceptval(check=False)
     def longest_run(self, feed: Feed, time: i64, first: pointer[i64], last: pointer[i64]) -> index:
-        if (
-            self.current is None
-            or feed.batch is None
-            or feed.batch.block.columns > feed.batch.block.width
-        ):
+        if self.current is None:
             return 0
         first[0] = self.current_first
         last[0] = self.current_last

@@ -7,7 +7,8 @@ cdef struct Store:
 
 cdef i64* record(Store* store, index position) noexcept
 cdef i64* append(Store* store, index most) except *
-cdef void drop_first(Store* store) noexcept
+cdef void drop_first(Store* store, index count) noexcept
+cdef void trim(Store* store) noexcept
 cdef void copy_store(Store* store, Store* original) except *
 cdef void free_store(Store* store) noexcept
 cdef void sift_last_up(Store* heap) noexcept

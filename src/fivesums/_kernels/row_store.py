@@ -45,17 +45,16 @@ def append(store: pointer[Store], most: index) -> pointer[i64]:
 
 @cfunc
 @exceptval(check=False)
-def shrink(store: pointer[Store]) -> cython.void:
-    store.size -= 1
+def trim(store: pointer[Store]) -> cython.void:
     if store.capacity > 2 * store.size + 32:
         move_to_new(store, store, store.size + store.size // 8 + 4)
 
 
 @cfunc
 @exceptval(check=False)
-def drop_first(store: pointer[Store]) -> cython.void:
-    store.head = 0 if store.head + 1 == store.capacity else store.head + 1
-    shrink(store)
+def drop_first(store: pointer[Store], count: index) -> cython.void:
+    store.head += count - (store.capacity if store.head + count >= store.capacity else 0)
+    store.size -= count
 
 
 @cfunc
@@ -92,7 +91,8 @@ def sift_last_up(heap: pointer[Store]) -> cython.void:
 @exceptval(check=False)
 def drop_earliest(heap: pointer[Store]) -> cython.void:
     swap(heap, 0, heap.size - 1)
-    shrink(heap)
+    heap.size -= 1
+    trim(heap)
     parent: index = 0
     while 2 * parent + 1 < heap.size:
         child: index = 2 * parent + 1

@@ -40,6 +40,6 @@ cdef class State:
 cdef object new_like(object original)
 cdef bint as_doubles(tuple values, index first, f64* row) except -1
 cdef bint add_few(State state, Batch batch, index start, index stop) noexcept nogil
-cdef void fill_alone(State state, Batch batch, index size) except *
+cdef void fill_alone(State state, Batch batch, index size, bint keeps_gil) except *
 cdef bint pause_collector() noexcept
 cdef void resume_collector(bint was_running) noexcept

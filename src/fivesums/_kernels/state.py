@@ -245,7 +245,7 @@ class State:
             weight_column = None if weights is None else columns.pop()
             count_column = None if counts is None else columns.pop()
             batch: Batch = partial.open_batch(tuple(columns), count_column, weight_column)
-            fill_alone(partial, batch, stop - start)
+            fill_alone(partial, batch, stop - start, False)
             if batch.refusal != Refusal.ACCEPTED:
                 return False
             start = stop
@@ -336,13 +336,13 @@ def resume_collector(was_running: cython.bint) -> cython.void:
 
 
 @cfunc
-def fill_alone(state: State, batch: Batch, size: index) -> cython.void:
+def fill_alone(state: State, batch: Batch, size: index, keeps_gil: cython.bint) -> cython.void:
     """Add a whole batch to a private state."""
     # Another library may have set flush-to-zero or a rounding mode, under which the cuts are wrong.
     callers: fenv_t
     fegetenv(address(callers))
     fesetenv(FE_DFL_ENV)
-    if size * batch.block.columns**2 < SMALLEST_RELEASE:
+    if keeps_gil or size * batch.block.columns**2 < SMALLEST_RELEASE:
         state.fill(batch, 0, size)
     else:
         with cython.nogil:

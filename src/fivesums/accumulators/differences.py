@@ -29,6 +29,7 @@ class Differences(DifferencesState, RevertsTwo):
 
     __slots__ = ()
     _tag = "Differences"
+    _piece_rows = 1 << 16
 
     def __init__(self, scale: Literal["percent", "ratio"] = "percent", names: Names = None) -> None:
         if not isinstance(scale, str) or scale not in _LAYOUTS:

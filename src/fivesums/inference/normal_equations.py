@@ -5,12 +5,13 @@ But the integers grow with every term, so a wide model is first swept in 512-bit
 answer stands unless its error could change how something rounds.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from functools import cached_property
 
 from fivesums._kernels.ratio import Ratio, exact, ratio
 
 Dyadic = tuple[int, int]  # (m, e) for m * 2**e
+Weights = Mapping[int, Ratio]  # by term; the others are zero
 Matrix = list[list[int]]  # the lower triangle
 
 _MOST_EXACT_TERMS = 17
@@ -122,7 +123,7 @@ class Solution:
     def ss_residual(self) -> Ratio:
         return self._swept.ss_residual
 
-    def combination(self, weights: Sequence[Ratio]) -> Ratio:
+    def combination(self, weights: Weights) -> Ratio:
         """Σ weight·coefficient."""
         value = self._swept.combination(weights)
         if not self._is_exact and value.denominator:
@@ -133,7 +134,7 @@ class Solution:
                 return self._exact.combination(weights)
         return value
 
-    def leverage(self, weights: Sequence[Ratio]) -> Ratio:
+    def leverage(self, weights: Weights) -> Ratio:
         """wᵀA⁻¹w: the variance of the combination, over that of a row."""
         return self._swept.leverage(weights)
 
@@ -148,22 +149,22 @@ class Swept:
         self._unit = unit
         self.ss_residual = ratio(matrix[-1][-1], denominator, 2 * shifts[-1] + unit)
 
-    def _used(self, weights: Sequence[Ratio]) -> list[tuple[int, Ratio]]:
+    def _used(self, weights: Weights) -> list[tuple[int, Ratio]]:
         return [
             (i, weight * ratio(1, 1, -self._shifts[i]))
-            for i, weight in enumerate(weights)
+            for i, weight in weights.items()
             if weight.numerator or not weight.denominator
         ]
 
-    def combination(self, weights: Sequence[Ratio]) -> Ratio:
+    def combination(self, weights: Weights) -> Ratio:
         total = sum((weight * self._matrix[-1][i] for i, weight in self._used(weights)), exact(0))
         return total * ratio(1, self._denominator, self._shifts[-1])
 
-    def error_in(self, weights: Sequence[Ratio]) -> Ratio:
+    def error_in(self, weights: Weights) -> Ratio:
         size = sum((weight * weight.sign for _, weight in self._used(weights)), exact(0))
         return size * ratio(1, 1, self._shifts[-1] - _ERROR_BITS)
 
-    def leverage(self, weights: Sequence[Ratio]) -> Ratio:
+    def leverage(self, weights: Weights) -> Ratio:
         used = self._used(weights)
         total = sum(
             (a * b * _entry(self._matrix, i, j) for i, a in used for j, b in used), exact(0)

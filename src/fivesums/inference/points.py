@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import math
+from array import array
 from collections.abc import Iterable, Sequence
 from functools import reduce
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from fivesums._kernels.horner import add_polynomial
@@ -13,6 +15,7 @@ from fivesums.columns.numeric import numbers
 from fivesums.columns.pieces import NamedColumns, aligned_pieces
 from fivesums.columns.scalars import number
 from fivesums.errors import InputError
+from fivesums.parallel import fold
 
 if TYPE_CHECKING:
     import numpy as np
@@ -76,24 +79,36 @@ def sum_of_terms(columns: NamedColumns, terms: Sequence[Term]) -> Floats:
     """One term for each column, added up row by row to about 106 bits."""
     import numpy as np
 
-    centres = [_two_doubles(term.centre) for term in terms]
-    coefficients = [
-        np.array([_two_doubles(each) for each in term.about(exact(high) + low).coefficients[::-1]])
-        for term, (high, low) in zip(terms, centres, strict=True)
-    ]
-    results = [np.empty(0)]
-    for pieces in aligned_pieces(columns, 1 << 16):
-        high, low = np.zeros((2, len(pieces[0])))
-        for i, piece in enumerate(pieces):
-            column = numbers(piece, columns[i][0])
+    parts = list(map(_in_doubles, terms))
+
+    every = list(aligned_pieces(columns, 1 << 15))
+    bounds = [0, *accumulate(len(pieces[0]) for pieces in every)]
+    result = np.empty(bounds[-1])
+
+    def fill(at: int) -> None:
+        pieces, high = every[at], result[bounds[at] : bounds[at + 1]]
+        read = [numbers(piece, name) for piece, (name, _) in zip(pieces, columns, strict=True)]
+        low = high[:0]  # a lone term is written, not added
+        if len(read) > 1 or isinstance(read[0], list):
+            high[:], low = 0, np.zeros(len(high))
+        for i, column in enumerate(read):
             if isinstance(column, list):
                 values = zip(column, high.tolist(), low.tolist(), strict=True)
                 sums = (terms[i].at(exact(value)) + a + b for value, a, b in values)
                 high[:], low[:] = zip(*map(_two_doubles, sums), strict=True)
             else:
-                add_polynomial(column, centres[i], coefficients[i], high, low)
-        results.append(high)
-    return np.concatenate(results)
+                add_polynomial(column, parts[i], high, low)
+
+    fold(range(len(every)), fill, lambda _: None)
+    return result
+
+
+def _in_doubles(term: Term) -> array[float]:
+    high, low = _two_doubles(term.centre)
+    parts = array("d", (high, low))
+    for coefficient in reversed(term.about(exact(high) + low).coefficients):
+        parts.extend(_two_doubles(coefficient))
+    return parts
 
 
 def _two_doubles(value: Ratio) -> tuple[float, float]:

@@ -11,7 +11,7 @@ from fivesums.columns.tables import is_table, row_values, table_columns
 from fivesums.errors import InputError
 from fivesums.inference.distributions import f_tail
 from fivesums.inference.formulas import UNDEFINED, ZERO
-from fivesums.inference.normal_equations import Collinear, Dyadic, Solution
+from fivesums.inference.normal_equations import Collinear, Dyadic, Solution, Weights
 from fivesums.inference.points import Term, finite, is_column, point, sum_of_terms
 from fivesums.inference.result import Result, shown
 from fivesums.inference.ttest import Alternative, Estimate, TTest
@@ -88,18 +88,21 @@ class Regression(Result):
     def _variance(self) -> Ratio:
         return self._ss_residual / self.df
 
-    def _estimate(self, name: str, weights: Sequence[Ratio]) -> Estimate:
-        if self._details is None:
-            return Estimate(name, UNDEFINED, UNDEFINED, self.df)
-        variance = self._variance * self._details.leverage(weights)
-        return Estimate(name, self._details.combination(weights), variance, self.df)
+    def _combination(self, weights: Weights) -> Ratio:
+        return UNDEFINED if self._details is None else self._details.combination(weights)
+
+    def _variance_of(self, weights: Weights) -> Ratio:
+        leverage = UNDEFINED if self._details is None else self._details.leverage(weights)
+        return self._variance * leverage
+
+    def _estimate(self, name: str, weights: Weights) -> Estimate:
+        return Estimate(name, self._combination(weights), self._variance_of(weights), self.df)
+
+    def _each_term(self) -> Iterator[tuple[str, Weights]]:
+        return ((term, {i: _ONE}) for i, term in enumerate(self._moments.terms))
 
     def _by_term(self, read: Callable[[Estimate], Any]) -> dict[str, Any]:
-        terms = self._moments.terms
-        return {
-            term: read(self._estimate(term, [_ONE if other == term else ZERO for other in terms]))
-            for term in terms
-        }
+        return {term: read(self._estimate(term, weights)) for term, weights in self._each_term()}
 
     @property
     def n(self) -> int:
@@ -113,11 +116,11 @@ class Regression(Result):
 
     @property
     def coefficients(self) -> dict[str, float]:
-        return self._by_term(lambda estimate: float(estimate.value))
+        return {term: float(self._combination(weights)) for term, weights in self._each_term()}
 
     @property
     def stderrs(self) -> dict[str, float]:
-        return self._by_term(lambda estimate: estimate.variance.sqrt())
+        return {term: self._variance_of(weights).sqrt() for term, weights in self._each_term()}
 
     @property
     def tvalues(self) -> dict[str, float]:
@@ -163,13 +166,12 @@ class Regression(Result):
                         f"there is no term {name!r}, only {', '.join(map(repr, terms))}"
                     )
             weights = [weights.get(term, 0) for term in terms]
-        exact_weights = [finite(weight, "a weight") for weight in row_values(weights, terms)]
+        exact_weights = {i: finite(w, "a weight") for i, w in enumerate(row_values(weights, terms))}
         return self._estimate("the contrast", exact_weights).test(null, alternative)
 
     def _at(self, values: Sequence[Ratio]) -> float:
-        if self._details is None:
-            return math.nan
-        return float(self._details.combination([*[_ONE] * self._moments.has_intercept, *values]))
+        weights = [*[_ONE] * self._moments.has_intercept, *values]
+        return float(self._combination(dict(enumerate(weights))))
 
     def predict(self, row: Any = None, /, **values: object) -> Any:
         """The fitted value for a row of the predictors, or an array of them for a table."""
@@ -187,7 +189,7 @@ class Regression(Result):
 
     def _exact_coefficients(self) -> list[Ratio]:
         """The intercept first, which is zero if there is none."""
-        found = self._by_term(lambda estimate: estimate.value).values()
+        found = [self._combination(weights) for _, weights in self._each_term()]
         return [*[ZERO] * (not self._moments.has_intercept), *found]
 
 

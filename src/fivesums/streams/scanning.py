@@ -79,7 +79,7 @@ def roll(named: NamedColumns, times: Any, length: int, fields: dict[str, Formula
         windows.answer_exactly(range(rows))
     else:
         share = max(_SHARE, 8 * windows.longest)  # each share scans one window again
-        count = 1 if rows <= share else 2 * -(-rows // (2 * share))
+        count = 1 if rows <= max(_STEP, 8 * windows.longest) else 2 * -(-rows // (2 * share))
         bounds = [rows * i // count for i in range(count + 1)]
         fold(pairwise(bounds), lambda part: windows.scan(*part, fields), windows.answer_exactly)
     return results
