@@ -23,7 +23,7 @@ from cython.cimports.fivesums._kernels.native import (
     i128,
     index,
 )
-from cython.cimports.libc.math import fabs, isfinite
+from cython.cimports.libc.math import copysign, fabs, isfinite
 from cython.cimports.posix.time import CLOCK_REALTIME, clock_gettime, timespec
 
 import_datetime()
@@ -55,9 +55,11 @@ def from_seconds(seconds: f64, out: pointer[i64]) -> cython.bint:
         return not isfinite(seconds)
     whole: i64 = cast(i64, seconds)
     fraction: f64 = (seconds - whole) * SECOND
-    out[0] = clamped(
-        cast(i128, whole) * SECOND + cast(i64, fraction + (-0.5 if seconds < 0 else 0.5))
-    )
+    ticks: i64 = cast(i64, fraction + copysign(0.5, seconds))
+    if fabs(seconds) < 9e9:  # far quicker, and nearly always so
+        out[0] = whole * SECOND + ticks
+    else:
+        out[0] = clamped(cast(i128, whole) * SECOND + ticks)
     return True
 
 
@@ -126,9 +128,17 @@ def convert_ticks(ticks: cython.const[i64][:], tick: i64, out: i64[::1]) -> None
 def is_early(time: i64, max_ahead: i64) -> cython.bint:
     """The clock is read only when its last reading does not settle the matter."""
     global last_reading
-    if time == TOO_NEW or time <= cast(i128, last_reading) + max_ahead:
-        return time == TOO_NEW
+    if time <= known_not_early(max_ahead):
+        return False
     now: timespec
     clock_gettime(CLOCK_REALTIME, address(now))
     last_reading = now.tv_sec * SECOND + now.tv_nsec
-    return time > cast(i128, last_reading) + max_ahead
+    return time > known_not_early(max_ahead)
+
+
+@cfunc
+@nogil
+@exceptval(check=False)
+def known_not_early(max_ahead: i64) -> i64:
+    """The latest time that the clock's last reading allows."""
+    return min(clamped(cast(i128, last_reading) + max_ahead), TOO_NEW - 1)

@@ -13,8 +13,8 @@ from __future__ import annotations
 
 import cython
 from cython import address, cast, ccall, cclass, cfunc, declare, exceptval, pointer
-from cython.cimports.fivesums._kernels.clock import is_early
-from cython.cimports.fivesums._kernels.feed import Feed
+from cython.cimports.fivesums._kernels.clock import is_early, known_not_early
+from cython.cimports.fivesums._kernels.feed import Feed, time_at
 from cython.cimports.fivesums._kernels.native import (
     MAX_ROWS,
     NO_TIME,
@@ -24,6 +24,7 @@ from cython.cimports.fivesums._kernels.native import (
     i64,
     i128,
     index,
+    u64,
 )
 from cython.cimports.fivesums._kernels.row import Row, new_row
 from cython.cimports.fivesums._kernels.state import MAX_COLUMNS, SMALLEST_BLOCK, State, new_like
@@ -336,7 +337,7 @@ def end_of_run(contents: Contents, feed: Feed, start: index, stop: index) -> ind
         return start
     if not contents.shape.is_timed:
         return stop
-    time: i64 = feed.time_at(start)
+    time: i64 = time_at(feed, start)
     if contents.before is not None or time <= TOO_OLD or is_jump(contents, time):
         return start
     first: i64 = 0
@@ -344,15 +345,18 @@ def end_of_run(contents: Contents, feed: Feed, start: index, stop: index) -> ind
     stop = min(stop, start + contents.longest_run(feed, time, address(first), address(last)))
     first = max(first, TOO_OLD + 1)
     latest: i64 = contents.latest
+    allowed: i64 = latest
+    reach: u64 = contents.shape.reach
     while start < stop:
-        time = feed.time_at(start)
+        time = time_at(feed, start)
         if not first <= time <= last:
             break
         if time > latest:
-            if (
-                is_early(time, contents.shape.max_ahead)
-                or 0 < contents.shape.reach < cast(i128, time) - latest
-            ):
+            if time > allowed:
+                if is_early(time, contents.shape.max_ahead):
+                    break
+                allowed = known_not_early(contents.shape.max_ahead)
+            if 0 < reach < cast(u64, time) - cast(u64, latest):
                 break
             latest = time
         start += 1

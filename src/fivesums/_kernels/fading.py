@@ -8,7 +8,7 @@ from __future__ import annotations
 import cython
 from cython import address, cast, ccall, cclass, cfunc, declare, exceptval, pointer
 from cython.cimports.fivesums._kernels.contents import Contents
-from cython.cimports.fivesums._kernels.feed import Feed
+from cython.cimports.fivesums._kernels.feed import Feed, time_at
 from cython.cimports.fivesums._kernels.moments import float_moments
 from cython.cimports.fivesums._kernels.native import (
     BLOCK,
@@ -119,14 +119,14 @@ class DecayedContents(Contents):
     def add_run(self, feed: Feed, start: index, stop: index) -> cython.void:
         latest: i64 = self.latest
         for position in range(start, stop):
-            latest = max(latest, feed.time_at(position))
+            latest = max(latest, time_at(feed, position))
         self.advance(latest)
         self.seen += stop - start
         feed.load(start, stop)
         factors = declare(f64[BLOCK])
         size: index = 0
         for i in range(stop - start):
-            factors[size] = self.fading(feed.time_at(start + i), latest)
+            factors[size] = self.fading(time_at(feed, start + i), latest)
             is_usable: cython.bint = True
             for column in range(feed.batch.inputs):
                 is_usable &= isfinite(feed.batch.block.strips[column].high[i]) != 0

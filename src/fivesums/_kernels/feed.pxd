@@ -1,7 +1,7 @@
 cimport cython
 from fivesums._kernels.batch cimport Batch
 from fivesums._kernels.groups cimport Groups
-from fivesums._kernels.native cimport i32, i64, index
+from fivesums._kernels.native cimport NO_TIME, i32, i64, index
 from fivesums._kernels.row cimport Row
 from fivesums._kernels.state cimport State
 
@@ -22,7 +22,11 @@ cdef class Feed:
     cdef index loaded_start, loaded_stop
 
     cdef bint has_plain_rows(self) noexcept
-    cdef i64 time_at(self, index position) noexcept nogil
     cdef void load(self, index start, index stop) noexcept nogil
     cdef void read_row(self, index position, Row row) except *
     cdef void fill(self, State state, index start, index stop) except *
+
+cdef inline i64 time_at(Feed feed, index position) noexcept nogil:
+    if feed.times == NULL:
+        return NO_TIME
+    return feed.times[feed.order[position] if feed.order else position]

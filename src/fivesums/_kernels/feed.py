@@ -10,7 +10,6 @@ from cython.cimports.fivesums._kernels.native import (
     BLOCK,
     FE_DFL_ENV,
     MAX_ROWS,
-    NO_TIME,
     Block,
     Source,
     Strip,
@@ -87,14 +86,6 @@ class Feed:
     @cfunc
     @nogil
     @exceptval(check=False)
-    def time_at(self, position: index) -> i64:
-        if self.times == cython.NULL:
-            return NO_TIME
-        return self.times[self.order[position] if self.order else position]
-
-    @cfunc
-    @nogil
-    @exceptval(check=False)
     def load(self, start: index, stop: index) -> cython.void:
         self.loaded_start = start
         self.loaded_stop = min(stop, start + BLOCK)
@@ -102,7 +93,7 @@ class Feed:
 
     @cfunc
     def read_row(self, position: index, row: Row) -> cython.void:
-        row.time = self.time_at(position)
+        row.time = time_at(self, position)
         if self.batch is None:
             values, count, weight = self.rows[self.order[position] if self.order else position]
             row.set_exact(values, count, weight)

@@ -8,7 +8,7 @@ from cython.cimports.cpython.bytes import PyBytes_FromStringAndSize
 from cython.cimports.fivesums._kernels.batch import Batch
 from cython.cimports.fivesums._kernels.column import Column
 from cython.cimports.fivesums._kernels.contents import Contents
-from cython.cimports.fivesums._kernels.feed import Feed
+from cython.cimports.fivesums._kernels.feed import Feed, time_at
 from cython.cimports.fivesums._kernels.native import (
     MAX_INTEGER_BITS,
     MAX_ROWS,
@@ -344,13 +344,13 @@ class SlidingContents(KeptRows):
         while start < stop:
             end: index = start
             time: i64 = self.latest
-            while end < stop and feed.time_at(end) >= time:
-                time = feed.time_at(end)
+            while end < stop and time_at(feed, end) >= time:
+                time = time_at(feed, end)
                 end += 1
             if end - start >= SMALLEST_BLOCK:
                 self.advance(time)
                 staying: index = end
-                while staying > start and not self.has_left(feed.time_at(staying - 1), time):
+                while staying > start and not self.has_left(time_at(feed, staying - 1), time):
                     staying -= 1
                 self.append_run(feed, start, staying, end)
                 start = end

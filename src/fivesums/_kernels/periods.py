@@ -7,7 +7,7 @@ from cython import address, cast, ccall, cclass, cfunc, declare, exceptval, nogi
 from cython.cimports.fivesums._kernels.batch import capped_sum
 from cython.cimports.fivesums._kernels.clock import is_early
 from cython.cimports.fivesums._kernels.contents import Contents, Shape
-from cython.cimports.fivesums._kernels.feed import Feed
+from cython.cimports.fivesums._kernels.feed import Feed, time_at
 from cython.cimports.fivesums._kernels.native import (
     NO_TIME,
     TOO_NEW,
@@ -154,7 +154,7 @@ class TumblingContents(Contents):
         self.seen += stop - start
         self.skipped += self.current.skipped - skipped
         for position in range(start, stop):
-            self.latest = max(self.latest, feed.time_at(position))
+            self.latest = max(self.latest, time_at(feed, position))
 
     @cfunc
     def merge_rows(self, other: Contents) -> cython.void:
