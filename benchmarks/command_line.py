@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,7 @@ import harness
 TITLE = "The command line"
 
 PYTHON = shlex.quote(sys.executable)
+SENSORS = Path(__file__).resolve().parents[2] / "shared/data/sensors"
 PIECE_ROWS = 1_000_000
 MOST_MEGABYTES = 300
 # A child starts from its parent's peak of memory, so a small process must stand in between.
@@ -79,8 +81,8 @@ class Shell:
         return f"{peak:.0f} MB" + (f", **over {MOST_MEGABYTES}**" if peak >= MOST_MEGABYTES else "")
 
 
-def fivesums(file):
-    return f"{PYTHON} -m fivesums fit {file} -x x -y y --format json"
+def fivesums(file, options="-x x -y y"):
+    return f"{PYTHON} -m fivesums fit {file} {options} --format json"
 
 
 def duckdb(source):
@@ -116,22 +118,35 @@ def against_miller(shell, work):
     )
 
 
-def start_up(shell):
-    write_log(shell.folder / "small.csv", 400)
-    commands = {"ours": fivesums("small.csv"), "numpy": f"{PYTHON} -c 'import numpy'"}
-    assert json.loads(shell.run(commands["ours"]))["n"] == 400
-    calls = {name: lambda command=command: shell.run(command) for name, command in commands.items()}
+def beside_numpy(shell, work, commands):
+    """The slowest of these commands, each with the n that it must report."""
+    for command, n in commands.items():
+        assert json.loads(shell.run(command))["n"] == n
+    numpy = f"{PYTHON} -c 'import numpy'"
+    calls = {command: partial(shell.run, command) for command in (*commands, numpy)}
     times = harness.best_times(calls, rounds=10)
-    return harness.Row(
-        "Fit of a 400-row CSV", times["ours"], "`import numpy`", times["numpy"], 1 / 4
-    )
+    return harness.Row(work, max(map(times.get, commands)), "`import numpy`", times[numpy], 1 / 4)
+
+
+def sensor_fits():
+    for entry in json.loads((SENSORS / "manifest.json").read_text()):
+        options = ["-x", entry["x"], "-y", entry["y"], "--encoding", entry["encoding"]]
+        options += [f"--missing={code}" for code in entry["missing"]]
+        file = shlex.quote(str(SENSORS / entry["file"]))
+        yield fivesums(file, shlex.join(options)), entry["expect"]["n"]
 
 
 def run():
     rows = harness.scaled(50_000_000)
     with tempfile.TemporaryDirectory() as folder:
         shell = Shell(folder)
-        yield start_up(shell)
+        write_log(shell.folder / "log.csv", 400)
+        yield beside_numpy(shell, "Fit of a 400-row CSV", {fivesums("log.csv"): 400})
+        if SENSORS.exists():
+            yield beside_numpy(shell, "The slowest of the real logger files", dict(sensor_fits()))
+        for count in 100, 100_000:
+            write_log(shell.folder / "log.csv", count)
+            yield against_duckdb(shell, f"Fit of a {count:,}-row CSV", "log.csv", "'log.csv'")
         write_log(shell.folder / "log.csv", rows)
         work = f"Fit of a {rows:,}-row CSV"
         yield against_duckdb(shell, work, "log.csv", "'log.csv'", target=1)

@@ -23,13 +23,13 @@ def partition(number, rows):
     return pd.DataFrame({"x": x, "y": x + rng.normal(0, 10, rows)})
 
 
-def on_dask():
+def on_dask(total_rows, partitions, target):
     import dask.dataframe as dd
     from distributed import Client, LocalCluster, wait
 
     from fivesums.integrations.dask import accumulate
 
-    rows = harness.scaled(DASK_ROWS) // PARTITIONS
+    rows = total_rows // partitions
     with (
         LocalCluster(
             n_workers=WORKERS,
@@ -40,16 +40,16 @@ def on_dask():
         ) as cluster,
         Client(cluster),
     ):
-        frame = dd.from_map(partition, range(PARTITIONS), rows=rows).persist()
+        frame = dd.from_map(partition, range(partitions), rows=rows).persist()
         wait(frame)
         return harness.race(
-            f"r of {rows * PARTITIONS:,} rows in {PARTITIONS} partitions, {WORKERS} Dask workers",
+            f"r of {rows * partitions:,} rows in {partitions} partitions, {WORKERS} Dask workers",
             lambda: accumulate(FiveSums(), frame.x, frame.y).compute().correlation().rvalue,
             {
                 "Dask Series.corr": lambda: frame.x.corr(frame.y).compute(),
                 "Dask DataFrame.corr": lambda: frame.corr().compute().iloc[0, 1],
             },
-            target=2,
+            target=target,
         )
 
 
@@ -72,7 +72,7 @@ def on_spark():
         frame = spark.range(rows, numPartitions=PARTITIONS).select(functions.randn(1).alias("x"))
         frame = frame.withColumn("y", frame.x + functions.randn(1000)).cache()
         frame.count()
-        return harness.race(
+        yield harness.race(
             f"r of {rows:,} rows in {PARTITIONS} partitions, Spark on {WORKERS} cores",
             lambda: accumulate(FiveSums(), frame, "x", "y").correlation().rvalue,
             {
@@ -80,11 +80,22 @@ def on_spark():
                 "Spark stat.corr": lambda: frame.stat.corr("x", "y"),
             },
         )
+        handing_over = frame.mapInArrow(discard, frame.schema).collect
+        yield harness.Row(
+            "Spark handing those rows to a Python function that drops them",
+            note=harness.shown_time(harness.best_times({0: handing_over})[0]),
+        )
+
+
+def discard(batches):
+    return (batch for batch in batches if not batch.num_rows)
 
 
 def run():
-    yield on_dask()
-    yield on_spark()
+    yield on_dask(100, 2, 1)
+    yield on_dask(100_000, 2, 1)
+    yield on_dask(harness.scaled(DASK_ROWS), PARTITIONS, 2)
+    yield from on_spark()
 
 
 if __name__ == "__main__":
