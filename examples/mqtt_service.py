@@ -1,6 +1,6 @@
 """A service that keeps a sliding fit for each device, checkpoints it, and resumes after a kill.
 
-    pip install paho-mqtt 'fivesums[prometheus]'
+    pip install paho-mqtt '.[prometheus]'
     python examples/mqtt_service.py devices.state --metrics-port 9464
     mosquitto_pub -q 1 -t sensors/pump-7 -m "{\\"time\\": $(date +%s), \\"x\\": 2.1, \\"y\\": 40.5}"
 

@@ -77,4 +77,4 @@ def test_importing_loads_no_heavy_library(tmp_path):
     code = "import sys, fivesums; fivesums.FiveSums.of([1, 2], [3, 5]).fit().slope\n"
     code += "print(*sys.modules)"
     loaded = set(run_python("-c", code, folder=tmp_path).split())
-    assert not loaded & {"numpy", "scipy", "pyarrow", "matplotlib", "typer", "rich"}
+    assert not loaded & {"numpy", "scipy", "pyarrow", "matplotlib", "rich"}

@@ -1,11 +1,14 @@
 import os
+import re
 import shutil
 import sys
 from datetime import date
 from decimal import Decimal
+from pathlib import Path
 
 import pyarrow as pa
 import pytest
+from pyarrow import parquet
 
 import fivesums as fs
 from integrations.cases import CASES, CROSS, TABLE, each_case
@@ -136,3 +139,17 @@ def test_mistakes_are_refused_before_a_job_runs(spark, frame):
             accumulate(fs.FiveSums(), *arguments)
     with pytest.raises(fs.MergeError, match="LastRows cannot merge"):
         accumulate(fs.LastRows(fs.Summary(), 3), frame, "x")
+
+
+def test_the_manuals_example(spark, tmp_path):
+    """Its fence says `py`, which keeps it from the page's other blocks: they need no Java."""
+    page = Path(__file__).parents[2] / "docs/distributed.md"
+    (source,) = re.findall(r"^```py\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+    x, y = [3.0, 1.0, 4.0, 1.5], [2.0, 7.0, 1.0, 8.0]
+    table = {"site": list("abab"), "time": [4, 3, 2, 1], "x": x, "y": y, "z": [1, 0, 0, 2]}
+    parquet.write_table(pa.table(table), tmp_path / "readings")
+    names = {name: getattr(fs, name) for name in fs.__all__} | {"spark": spark}
+    exec(source.replace('"readings"', repr(str(tmp_path / "readings"))), names)
+    assert names["sites"].total() == fs.FiveSums.of(x, y)
+    assert names["matrix"][0, 1] == fs.FiveSums.of(x, y).correlation().rvalue
+    assert names["ordered"] == fs.Serial.of(x[::-1], y[::-1])

@@ -144,9 +144,10 @@ def parse(cells: pa.Array, spelling: Spelling, utc_offset: int) -> tuple[Integer
     year = np.where(year < 100, year + np.where(year < 69, 2000, 1900), year)
     month = looked_up("b", _month) if "b" in found else number("m", 1)
     day = number("d", 1)
-    months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
+    months = (year - 1970) * 12 + month - 1
     first, following = (
-        each.astype("datetime64[D]").astype(np.int64) for each in (months, months + 1)
+        each.astype("datetime64[M]").astype("datetime64[D]").astype(np.int64)
+        for each in (months, months + 1)
     )
     hour, minute, second = number("H", 0), number("M", 0), number("S", 0)
     afternoon = looked_up("p", lambda letter: {"a": 0, "p": 12}.get(letter, -1))
