@@ -31,7 +31,7 @@ def samples(cli, write, peak_flow):
         flow=a + c,
     )
     write("reference.csv", utc=times, pm25=a)
-    write("sensor.csv", local=times - 8 * 60, pm=a + c / 10)
+    write("sensor.csv", local=times - np.timedelta64(8, "h"), pm=a + c / 10)
     shutil.copytree(peak_flow.parent, "examples")
     shutil.copy(peak_flow, ".")
     cli.ok("fit log.csv -x pressure -y flow --save total.state")

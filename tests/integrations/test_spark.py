@@ -23,6 +23,7 @@ pytestmark = [
         not (shutil.which("java") or os.environ.get("JAVA_HOME")), reason="Spark needs Java"
     ),
     pytest.mark.filterwarnings("ignore:PySpark does not yet fully support pandas:FutureWarning"),
+    pytest.mark.filterwarnings("ignore:unclosed <socket:ResourceWarning"),  # PySpark 4.0's own
 ]
 
 
