@@ -171,3 +171,10 @@ def test_large_batches_keep_each_keys_order_on_any_threads(distinct, kind, monke
         expected = kind.of(x.filter(keys == key), y[keys == key])
         assert many[key].y.mean == pytest.approx(expected.y.mean, rel=1e-10, nan_ok=True)
         assert kind is Welford or many[key] == expected
+
+
+def test_many_windows_outlive_the_keyed_that_held_them():
+    devices = Keyed(Sliding(Summary(), 60))
+    devices.update_many(np.arange(10_000), np.zeros(10_000), np.ones(10_000))
+    windows = devices.copy().values()
+    assert devices.n == sum(window.n for window in windows) == 10_000

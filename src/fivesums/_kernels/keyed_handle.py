@@ -8,6 +8,7 @@ from __future__ import annotations
 import cython
 from cython import address, cast, cclass, cfunc, declare, exceptval
 from cython.cimports.cpython.long import PyLong_AsLongLongAndOverflow
+from cython.cimports.cpython.object import PyObject
 from cython.cimports.fivesums._kernels.batch import Refusal
 from cython.cimports.fivesums._kernels.feed import Feed
 from cython.cimports.fivesums._kernels.gate import Gate
@@ -19,6 +20,7 @@ from cython.cimports.fivesums._kernels.native import (
     fenv_t,
     fesetenv,
     i64,
+    references,
 )
 from cython.cimports.fivesums._kernels.row import Row, new_row
 from cython.cimports.fivesums._kernels.state import (
@@ -29,6 +31,9 @@ from cython.cimports.fivesums._kernels.state import (
     resume_collector,
 )
 from cython.cimports.fivesums._kernels.window_handle import WindowHandle
+from cython.cimports.posix.unistd import usleep
+
+FREED_AT_A_TIME = declare(cython.int, 2048)
 
 
 @cython.no_gc
@@ -40,6 +45,16 @@ class KeyedHandle:
     _accumulator = declare(State, visibility="readonly")
     _window = declare(WindowHandle, visibility="readonly")
     _gate = declare(Gate, visibility="readonly")
+
+    def __dealloc__(self) -> None:
+        """Freeing a checkpoint's windows takes tens of milliseconds, so others get turns."""
+        if self._window is None or references(cast(cython.pointer[PyObject], self._members)) > 1:
+            return
+        while len(self._members) > FREED_AT_A_TIME:
+            for _ in range(FREED_AT_A_TIME):
+                self._members.popitem()
+            with cython.nogil:
+                usleep(50)  # long enough for a waiting thread to wake
 
     def _start(self, accumulator: State, window: WindowHandle | None) -> None:
         self._members = {}
@@ -108,6 +123,23 @@ class KeyedHandle:
         finally:
             resume_collector(was_running)
         return clone
+
+    def _bare_members(self) -> tuple:
+        """One moment's empty copy, keys and members: for windows, the contents with no handles.
+
+        For packing, this takes less than half as long as `_clone`.
+        """
+        was_running: cython.bint = pause_collector()
+        try:
+            members: list = list(self._members.values())
+            for i in range(len(members)):
+                if self._window is None:
+                    members[i] = self.copy_of(members[i])
+                else:
+                    members[i] = cast(WindowHandle, members[i])._shared_contents()
+            return KeyedHandle._blank(self), list(self._members), members
+        finally:
+            resume_collector(was_running)
 
     def _members_for(self, keys: list, originals: KeyedHandle | None = None) -> list:
         """Of a private draft: each key's member, made empty or as a copy of the original's."""

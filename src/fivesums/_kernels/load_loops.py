@@ -193,8 +193,12 @@ def load_strip(
 def gather(
     first: pointer[Element], step: index, rows: pointer[i32], size: index, out: pointer[Element]
 ) -> cython.void:
-    for i in range(size):
-        out[i] = first[rows[i] * step]
+    if step == 1:
+        for i in range(size):
+            out[i] = first[rows[i]]
+    else:
+        for i in range(size):
+            out[i] = first[rows[i] * step]
 
 
 @cfunc

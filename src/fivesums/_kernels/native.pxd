@@ -43,6 +43,7 @@ cdef extern from *:
 cdef extern from "Python.h":
     PyObject** list_items "PySequence_Fast_ITEMS"(object)
     i64 bit_length "_PyLong_NumBits"(object) except -1
+    index references "Py_REFCNT"(PyObject*)
     bint PyGC_Disable()
     bint PyGC_Enable()
     bint PyObject_GC_IsTracked(object)

@@ -72,9 +72,11 @@ def key_order(key: Any) -> tuple[int, Any]:
     return (0, 0) if key is None else ({int: 1, str: 2, bytes: 3, date: 4}[type(key)], key)
 
 
-def sorted_keys(keys: Any) -> list[Any]:
+def sorted_places(keys: list[Any]) -> list[int]:
+    """The keys' positions, in key order."""
     is_uniform = set(map(type, keys)) in ({int}, {str})
-    return sorted(keys, key=None if is_uniform else key_order)
+    comparable = keys if is_uniform else list(map(key_order, keys))
+    return sorted(range(len(keys)), key=comparable.__getitem__)
 
 
 def encode_key(key: Any) -> Any:

@@ -3,7 +3,7 @@
 import fcntl
 import os
 import stat
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -26,7 +26,7 @@ def save(acc: Any, path: Path, meta: Any = None) -> None:
     if not isinstance(acc, Mergeable):
         raise InputError(f"save takes an accumulator or a stream first, not {type(acc).__name__}")
     packed_meta = None if meta is None else _pack_meta(meta)
-    _replace(os.path.realpath(path), codec.enclose(acc._packed_body(), packed_meta))
+    _replace(os.path.realpath(path), lambda: codec.enclose(acc._packed_body(), packed_meta))
 
 
 def load(path: Path, with_meta: bool = False) -> Any:
@@ -69,11 +69,12 @@ def _unpack_meta(packed: bytes) -> Any:
         raise StateError("the state is impossible: its meta cannot be read") from error
 
 
-def _replace(path: str, parts: Iterable[bytes]) -> None:
+def _replace(path: str, make_parts: Callable[[], Iterable[bytes]]) -> None:
     """Write beside the file, then rename over it.
 
     The draft has a fixed name and a lock, so a killed writer leaves one stray file at most, which
-    the next writer takes over.
+    the next writer takes over. The parts are made under that lock, so a writer that had to wait
+    cannot put an older snapshot over a newer one.
     """
     folder, name = os.path.split(path)
     with suppress(FileNotFoundError):
@@ -85,7 +86,7 @@ def _replace(path: str, parts: Iterable[bytes]) -> None:
             file.truncate()
             with suppress(FileNotFoundError):
                 os.fchmod(file.fileno(), stat.S_IMODE(os.stat(path).st_mode))
-            file.writelines(parts)
+            file.writelines(make_parts())
             file.flush()
             os.fsync(file.fileno())
             os.replace(draft, path)

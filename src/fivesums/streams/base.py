@@ -89,8 +89,8 @@ class Stream(Mergeable):
     def _shown_settings(self) -> dict[str, Any]:
         return self._settings()
 
-    def _packed_fields(self) -> Iterable[bytes]:
-        """Of a private snapshot."""
+    def _packed_fields(self) -> tuple[Any, Iterable[bytes]]:
+        """One moment's `_inner()`, and its fields."""
         raise NotImplementedError
 
     @classmethod
@@ -148,9 +148,9 @@ class Stream(Mergeable):
         return f"{type(self).__name__}({', '.join([self._inner()._describe_kind(), *settings])})"
 
     def _packed_body(self) -> Iterable[bytes]:
-        snapshot = self._clone()
+        inner, fields = self._packed_fields()
         head = [codec.array_start(4), codec.pack(self._tag), codec.pack(self._settings())]
-        return chain(head, snapshot._inner()._packed_body(), snapshot._packed_fields())
+        return chain(head, inner._packed_body(), fields)
 
     @classmethod
     def _from_body(cls, body: codec.Body, read_inner: Callable[[Any], Any]) -> Self:

@@ -9,7 +9,7 @@ from fivesums import codec
 from fivesums._kernels.keyed_handle import KeyedHandle
 from fivesums.accumulators.base import PIECE_ROWS, Accumulator, merge_error
 from fivesums.columns.holders import Piece
-from fivesums.columns.keys import decode_key, encode_key, group_keys, plain_key, sorted_keys
+from fivesums.columns.keys import decode_key, encode_key, group_keys, plain_key, sorted_places
 from fivesums.columns.times import known_time
 from fivesums.errors import InputError, MergeError, StateError
 from fivesums.streams.base import (
@@ -29,7 +29,7 @@ from fivesums.streams.window import TimedWindow, Window
 
 _ABSENT: Any = object()
 # A part of the saved form: a millisecond of packing. Writing it lets other threads have the GIL.
-_PACKED_BYTES = 1 << 19
+_PACKED_BYTES = 1 << 18
 
 Plain = TypeVar("Plain", bound=Accumulator)
 
@@ -146,7 +146,8 @@ class Keyed(KeyedHandle, Stream, Mapping[Any, Inner]):
 
     def _in_key_order(self) -> list[tuple[Any, Any]]:
         """Of a private snapshot."""
-        return [(key, self._members[key]) for key in sorted_keys(self._members)]
+        pairs = list(self._members.items())
+        return [pairs[at] for at in sorted_places(list(self._members))]
 
     def expire(self, before: object) -> dict[Any, Inner]:
         """Remove and return the keys whose latest row is older than `before`."""
@@ -220,14 +221,18 @@ class Keyed(KeyedHandle, Stream, Mapping[Any, Inner]):
     def early(self) -> int:
         return self._count("early")
 
-    def _packed_fields(self) -> Iterator[bytes]:
-        """Each member is let go once it is packed, so a checkpoint never holds two whole copies."""
+    def _packed_fields(self) -> tuple[Any, Iterator[bytes]]:
+        blank, keys, members = self._bare_members()
+        return blank._inner(), self._packed_members(keys, members)
+
+    def _packed_members(self, keys: list[Any], members: list[Any]) -> Iterator[bytes]:
+        """Each is let go once it is packed, so a checkpoint never holds two whole copies."""
         pack = codec.packer()
-        part = bytearray(codec.array_start(len(self._members)))
-        for key in sorted_keys(self._members):
-            member = self._members.pop(key)
-            fields = member._encode() if self._window is None else member._contents.encode()
-            part += pack((encode_key(key), fields))
+        part = bytearray(codec.array_start(len(keys)))
+        for at in sorted_places(keys):
+            member, members[at] = members[at], None
+            fields = member._encode() if self._window is None else member.encode()
+            part += pack((encode_key(keys[at]), fields))
             if len(part) > _PACKED_BYTES:
                 yield bytes(part)
                 part.clear()

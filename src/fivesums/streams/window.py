@@ -44,8 +44,9 @@ class Window(WindowHandle, Stream):
         }
         return super()._from_settings(inner, arguments)
 
-    def _packed_fields(self) -> list[bytes]:
-        return [codec.pack(self._contents.encode())]
+    def _packed_fields(self) -> tuple[Any, list[bytes]]:
+        snapshot = self._clone()
+        return snapshot._inner(), [codec.pack(snapshot._contents.encode())]
 
     def _from_fields(self, fields: Any) -> Self:
         contents = self._contents.decoded(fields)
