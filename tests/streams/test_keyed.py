@@ -178,3 +178,14 @@ def test_many_windows_outlive_the_keyed_that_held_them():
     devices.update_many(np.arange(10_000), np.zeros(10_000), np.ones(10_000))
     windows = devices.copy().values()
     assert devices.n == sum(window.n for window in windows) == 10_000
+
+
+@pytest.mark.parametrize("hold", [np.asarray, lambda keys: pa.array(keys.astype(str))])
+def test_a_long_batch_of_few_keys_keeps_their_order(hold):
+    rng = np.random.default_rng(9)
+    keys, (x, y) = rng.integers(0, 3, 4_500_000), rng.normal(size=(2, 4_500_000))
+    devices = Keyed(Serial())
+    devices.update_many(hold(keys), x, y)
+    assert [devices[key] for key in sorted(devices)] == [
+        Serial.of(x[keys == key], y[keys == key]) for key in range(3)
+    ]

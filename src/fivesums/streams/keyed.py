@@ -28,6 +28,7 @@ from fivesums.streams.table import results_table
 from fivesums.streams.window import TimedWindow, Window
 
 _ABSENT: Any = object()
+_SAMPLE_ROWS, _FEW_KEYS = 2048, 256
 # A part of the saved form: a millisecond of packing. Writing it lets other threads have the GIL.
 _PACKED_BYTES = 1 << 18
 
@@ -91,7 +92,8 @@ class Keyed(KeyedHandle, Stream, Mapping[Any, Inner]):
         if self._window is not None:
             self._push_in_order(batch, push, self._blank)
         elif self._merge(
-            fill_groups(self._accumulator, batch.pieces(PIECE_ROWS), by_key), is_draft=True
+            fill_groups(self._accumulator, _cut_for_few_keys(batch.pieces(PIECE_ROWS)), by_key),
+            is_draft=True,
         ):
             self._refuse_more_rows()
 
@@ -248,6 +250,17 @@ class Keyed(KeyedHandle, Stream, Mapping[Any, Inner]):
 
     def __repr__(self) -> str:
         return f"<{self._describe_kind()}: {len(self)} keys>"
+
+
+def _cut_for_few_keys(every: Iterator[tuple[Piece, ...]]) -> Iterator[tuple[Piece, ...]]:
+    """Many keys need long pieces to repay their states; few gain from pieces in the cache."""
+    for pieces in every:
+        size = len(pieces[0])
+        if size > 2 * PIECE_ROWS and len(group_keys(pieces[0][:_SAMPLE_ROWS])[0]) <= _FEW_KEYS:
+            for start in range(0, size, PIECE_ROWS):
+                yield tuple(piece[start : start + PIECE_ROWS] for piece in pieces)
+        else:
+            yield pieces
 
 
 def _lookup_key(key: object) -> Any:
