@@ -24,7 +24,7 @@ cdef class Feed:
     cdef bint has_plain_rows(self) noexcept
     cdef void load(self, index start, index stop) noexcept nogil
     cdef void read_row(self, index position, Row row) except *
-    cdef void fill(self, State state, index start, index stop) except *
+    cdef i64 fill(self, State state, index start, index stop) except -1
 
 cdef inline i64 time_at(Feed feed, index position) noexcept nogil:
     if feed.times == NULL:

@@ -119,8 +119,10 @@ class Feed:
         row.set_exact(values, times, weight if isfinite(weight) else 1)
 
     @cfunc
-    def fill(self, state: State, start: index, stop: index) -> cython.void:
-        """Add a run of rows to a state, keeping the GIL."""
+    @exceptval(-1, check=False)
+    def fill(self, state: State, start: index, stop: index) -> i64:
+        """Add a run of rows to a state, keeping the GIL. Returns how many it has skipped."""
+        skipped: i64 = state.skipped
         if self.batch is None:
             values = declare(f64[MAX_COLUMNS])
             row: Row = new_row(state._form.width, values)
@@ -130,6 +132,7 @@ class Feed:
         else:
             state.fill(self.batch, start, stop)
             self.loaded_stop = 0
+        return state.skipped - skipped
 
     def fill_all(self, state: State) -> None:
         """Add every row to a private state."""

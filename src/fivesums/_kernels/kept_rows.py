@@ -141,12 +141,8 @@ class KeptRows(Contents):
         """Rows that follow the queue's last. Those before `staying` leave again within the run."""
         self.seen += stop - start
         if start < staying:
-            passing: State = self.sums._blank()
-            feed.fill(passing, start, staying)
-            self.skipped += passing.skipped
-        skipped: i64 = self.sums.skipped
-        feed.fill(self.sums, staying, stop)
-        self.skipped += self.sums.skipped - skipped
+            self.skipped += feed.fill(self.sums._blank(), start, staying)
+        self.skipped += feed.fill(self.sums, staying, stop)
         values = declare(f64[MAX_COLUMNS])
         row: Row = new_row(self.sums._form.width, values)
         most: index = MAX_ROWS if self.shape.is_timed else self.shape.length

@@ -149,10 +149,8 @@ class TumblingContents(Contents):
 
     @cfunc
     def add_run(self, feed: Feed, start: index, stop: index) -> cython.void:
-        skipped: i64 = self.current.skipped
-        feed.fill(self.current, start, stop)
+        self.skipped += feed.fill(self.current, start, stop)
         self.seen += stop - start
-        self.skipped += self.current.skipped - skipped
         for position in range(start, stop):
             self.latest = max(self.latest, time_at(feed, position))
 

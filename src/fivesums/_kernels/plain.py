@@ -10,9 +10,10 @@ from cython.cimports.fivesums._kernels.column import Column, buffer_column, pack
 from cython.cimports.fivesums._kernels.native import Kind, index, u8
 from cython.cimports.libc.string import strcmp
 
+TICKS_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 NUMPY_TICKS = declare(dict, {})  # by dtype.str
 ARROW_TYPES = declare(dict, {})  # by the start of a format: (kind, item size, ticks in a second)
-for unit, ticks in ("s", 1), ("ms", 10**3), ("us", 10**6), ("ns", 10**9):
+for unit, ticks in TICKS_PER_SECOND.items():
     NUMPY_TICKS[f"<M8[{unit}]"] = NUMPY_TICKS[f"<m8[{unit}]"] = ticks
     for start in "ts", "tD":
         ARROW_TYPES[f"{start}{unit[0]}".encode()] = Kind.TICKS, 8, ticks
@@ -47,7 +48,9 @@ def plain_column(values: object) -> Column:
         if hasattr(values, "__arrow_c_array__"):
             schema, array = values.__arrow_c_array__()
             return arrow_column(
-                cast(pointer[ArrowSchema], PyCapsule_GetPointer(schema, b"arrow_schema")),
+                plain_type(
+                    cast(pointer[ArrowSchema], PyCapsule_GetPointer(schema, b"arrow_schema"))
+                ),
                 cast(pointer[ArrowArray], PyCapsule_GetPointer(array, b"arrow_array")),
                 array,
             )
@@ -87,13 +90,14 @@ def only_chunk(capsule: object) -> Column:
     )
     first: Chunk = Chunk.__new__(Chunk)
     second: Chunk = Chunk.__new__(Chunk)
-    if stream.get_schema(stream, address(first.schema)) or not plain_type(address(first.schema)):
+    if stream.get_schema(stream, address(first.schema)):
         return None
-    if stream.get_next(stream, address(first.array)) or not first.array.release:
+    found: tuple = plain_type(address(first.schema))
+    if found is None or stream.get_next(stream, address(first.array)) or not first.array.release:
         return None
     if stream.get_next(stream, address(second.array)) or second.array.release:
         return None
-    return arrow_column(address(first.schema), address(first.array), first)
+    return arrow_column(found, address(first.array), first)
 
 
 @cfunc
@@ -105,8 +109,8 @@ def plain_type(schema: pointer[ArrowSchema]) -> tuple:
 
 
 @cfunc
-def arrow_column(schema: pointer[ArrowSchema], array: pointer[ArrowArray], owner: object) -> Column:
-    found: tuple = plain_type(schema)
+def arrow_column(found: tuple | None, array: pointer[ArrowArray], owner: object) -> Column:
+    """Of the type that `plain_type` has found, if any."""
     if found is None:
         return None
     column: Column = Column.__new__(Column)

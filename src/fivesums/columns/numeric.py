@@ -3,9 +3,9 @@
 from typing import Any
 
 from fivesums._kernels.column import Column, buffer_column
-from fivesums._kernels.plain import plain_column
+from fivesums._kernels.plain import TICKS_PER_SECOND, plain_column
 from fivesums.columns.holders import Piece
-from fivesums.columns.scalars import TICKS_PER_SECOND, in_fixed_unit, is_from, number
+from fivesums.columns.scalars import in_fixed_unit, is_from, number
 from fivesums.errors import InputError
 
 # A list stays a list when it mixes floats with large integers, or has one past 64 bits.

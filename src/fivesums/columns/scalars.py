@@ -10,11 +10,11 @@ from importlib import import_module
 from typing import Any
 
 from fivesums._kernels.column import widens_exactly
+from fivesums._kernels.plain import TICKS_PER_SECOND
 from fivesums._kernels.state import INTEGER_BITS_LIMIT
 from fivesums.errors import InputError
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-TICKS_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 _ALL_TICKS_PER_SECOND = TICKS_PER_SECOND | {"ps": 10**12, "fs": 10**15, "as": 10**18}
 _NAIVE_EPOCH = datetime(1970, 1, 1)
 _MICROSECOND = timedelta(microseconds=1)

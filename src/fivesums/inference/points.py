@@ -80,14 +80,16 @@ def sum_of_terms(columns: NamedColumns, terms: Sequence[Term]) -> Floats:
     import numpy as np
 
     parts = list(map(_in_doubles, terms))
-
-    every = list(aligned_pieces(columns, 1 << 15))
-    bounds = [0, *accumulate(len(pieces[0]) for pieces in every)]
+    # The result's length shows only at the end, so pieces wait: packed, not as Python objects.
+    every = [
+        [numbers(piece, name) for piece, (name, _) in zip(pieces, columns, strict=True)]
+        for pieces in aligned_pieces(columns, 1 << 15)
+    ]
+    bounds = [0, *accumulate(len(read[0]) for read in every)]
     result = np.empty(bounds[-1])
 
     def fill(at: int) -> None:
-        pieces, high = every[at], result[bounds[at] : bounds[at + 1]]
-        read = [numbers(piece, name) for piece, (name, _) in zip(pieces, columns, strict=True)]
+        read, high = every[at], result[bounds[at] : bounds[at + 1]]
         low = high[:0]  # a lone term is written, not added
         if len(read) > 1 or isinstance(read[0], list):
             high[:], low = 0, np.zeros(len(high))
